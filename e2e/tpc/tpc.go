@@ -1,0 +1,89 @@
+// Package tpc supplies the TPC-DS and TPC-H queries and data, as DuckDB
+// generates them.
+//
+// Data is generated once and kept under the folder named by SHOAL_TEST_DATA,
+// or under the user's cache folder. A data folder that exists is complete.
+// Start at [Suite].
+package tpc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"shoal/e2e/oracle"
+)
+
+// A Suite is a benchmark: its tables and its queries.
+type Suite string
+
+// The suites, named as DuckDB names their extensions.
+const (
+	DS Suite = "tpcds"
+	H  Suite = "tpch"
+)
+
+// Queries returns the suite's query texts. Query n is at index n-1.
+func (s Suite) Queries(ctx context.Context, db *oracle.DB) ([]string, error) {
+	return db.Strings(ctx, fmt.Sprintf("SELECT query FROM %s_queries() ORDER BY query_nr", s))
+}
+
+// Data returns a folder that holds one Parquet file for each of the suite's
+// tables at the given scale factor, generating it if need be.
+func (s Suite) Data(ctx context.Context, scale float64) (string, error) {
+	root, err := dataRoot()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(root, fmt.Sprintf("%s-sf%g", s, scale))
+	if exists(dir) {
+		return dir, nil
+	}
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return "", err
+	}
+	partial, err := os.MkdirTemp(root, ".partial-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(partial)
+	if err := s.generate(ctx, scale, partial); err != nil {
+		return "", fmt.Errorf("generating %s: %w", dir, err)
+	}
+	// The rename fails if another process got there first, with the same data.
+	if err := os.Rename(partial, dir); err != nil && !exists(dir) {
+		return "", err
+	}
+	return dir, nil
+}
+
+func (s Suite) generate(ctx context.Context, scale float64, dir string) (err error) {
+	db, err := oracle.Open(oracle.Config{Memory: "3GiB"})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	generator := "dsdgen"
+	if s == H {
+		generator = "dbgen"
+	}
+	if _, err := db.ExecContext(ctx, fmt.Sprintf("CALL %s(sf = %g)", generator, scale)); err != nil {
+		return err
+	}
+	return db.WriteFiles(ctx, dir)
+}
+
+func dataRoot() (string, error) {
+	if root := os.Getenv("SHOAL_TEST_DATA"); root != "" {
+		return filepath.Abs(root)
+	}
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "shoal", "test-data"), err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
