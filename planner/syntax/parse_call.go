@@ -1,0 +1,161 @@
+package syntax
+
+import "shoal/catalog/sqlerr"
+
+// call parses a name followed by a parenthesis.
+func (p *parser) call() Expr {
+	first := p.peek()
+	call := &Call{Name: p.anyIdent()}
+	if first.text == "ROW" {
+		return &Row{Fields: enclosedList(p, p.expr), At: p.since(first)}
+	}
+	p.expect("(")
+	switch first.text {
+	case "CAST", "TRY_CAST":
+		operand := p.expr()
+		p.expect("AS")
+		target := p.typeName()
+		p.expect(")")
+		return &Cast{p.since(first), first.text == "TRY_CAST", operand, target}
+	case "EXTRACT":
+		field := p.ident()
+		p.expect("FROM")
+		operand := p.expr()
+		p.expect(")")
+		return &Extract{p.since(first), field, operand}
+	case "POSITION":
+		needle := p.operand()
+		p.expect("IN")
+		call.Name.Text, call.Args = "strpos", []Expr{p.expr(), needle}
+	case "SUBSTRING":
+		p.substringArguments(call)
+	case "TRIM":
+		p.trimArguments(call)
+	default:
+		p.arguments(call)
+	}
+	p.expect(")")
+	p.callClauses(call)
+	call.At = p.since(first)
+	return call
+}
+
+func (p *parser) arguments(call *Call) {
+	if call.Star = p.accept("*"); call.Star || p.at(")") {
+		return
+	}
+	call.Distinct = acceptOne(p, "DISTINCT", "ALL") == "DISTINCT"
+	call.Args = list(p, p.expr)
+	call.OrderBy = p.orderBy()
+}
+
+// substringArguments parses "s FROM start [FOR length]", or a plain list.
+func (p *parser) substringArguments(call *Call) {
+	call.Args = list(p, p.expr)
+	if len(call.Args) == 1 && p.accept("FROM") {
+		call.Args = append(call.Args, p.expr())
+		if p.accept("FOR") {
+			call.Args = append(call.Args, p.expr())
+		}
+	}
+}
+
+// trimArguments parses "[LEADING|TRAILING|BOTH] [characters] FROM s", or a plain list.
+func (p *parser) trimArguments(call *Call) {
+	side := ""
+	if next := p.ahead(1).text; next != ")" && next != "," {
+		side = acceptOne(p, "LEADING", "TRAILING", "BOTH")
+	}
+	switch side {
+	case "LEADING":
+		call.Name.Text = "ltrim"
+	case "TRAILING":
+		call.Name.Text = "rtrim"
+	}
+	if !p.at("FROM") {
+		call.Args = list(p, p.expr)
+	}
+	if len(call.Args) <= 1 && p.accept("FROM") {
+		call.Args = append([]Expr{p.expr()}, call.Args...)
+	}
+}
+
+// callClauses parses what may follow the arguments of an aggregate or window function.
+func (p *parser) callClauses(call *Call) {
+	p.refuse("WITHIN GROUP", "WITHIN", "GROUP")
+	if p.accept("FILTER", "(") {
+		p.expect("WHERE")
+		call.Filter = p.expr()
+		p.expect(")")
+	}
+	call.IgnoreNulls = p.accept("IGNORE", "NULLS")
+	if call.IgnoreNulls || p.accept("RESPECT", "NULLS") || p.at("OVER", "(") || p.at("OVER") && p.ahead(1).isIdent() {
+		p.expect("OVER")
+		if p.at("(") {
+			call.Over = p.window()
+		} else {
+			name := p.ident()
+			call.Over = &Window{At: name.At, Base: name}
+		}
+	}
+}
+
+func (p *parser) namedWindow() NamedWindow {
+	name := p.ident()
+	p.expect("AS")
+	return NamedWindow{name, p.window()}
+}
+
+func (p *parser) window() *Window {
+	first := p.peek()
+	p.expect("(")
+	w := &Window{}
+	if p.peek().isIdent() && p.ahead(1).text != "BY" && !p.at("ROWS") && !p.at("RANGE") && !p.at("GROUPS") {
+		w.Base = p.ident()
+	}
+	if p.accept("PARTITION") {
+		p.expect("BY")
+		w.PartitionBy = list(p, p.expr)
+	}
+	w.OrderBy = p.orderBy()
+	w.Frame = p.frame()
+	p.expect(")")
+	w.At = p.since(first)
+	return w
+}
+
+// frame parses a window frame, if it is there.
+func (p *parser) frame() *Frame {
+	first := p.peek()
+	f := &Frame{Unit: acceptOne(p, Rows, Range, Groups), To: Bound{Kind: CurrentRow}}
+	if f.Unit == "" {
+		return nil
+	}
+	between := p.accept("BETWEEN")
+	f.From = p.bound()
+	if between {
+		p.expect("AND")
+		f.To = p.bound()
+	}
+	p.refuse("EXCLUDE", "EXCLUDE")
+	f.At = p.since(first)
+	if f.From.Kind > f.To.Kind || f.From.Kind == UnboundedFollowing || f.To.Kind == UnboundedPreceding {
+		p.fail(f, sqlerr.Windowing, "this frame ends before it starts")
+	}
+	return f
+}
+
+func (p *parser) bound() Bound {
+	if p.accept("CURRENT") {
+		p.expect("ROW")
+		return Bound{Kind: CurrentRow}
+	}
+	bound, following := Bound{Kind: UnboundedPreceding}, UnboundedFollowing
+	if !p.accept("UNBOUNDED") {
+		bound, following = Bound{Preceding, p.operand()}, Following
+	}
+	if expectOne(p, "PRECEDING", "FOLLOWING") == "FOLLOWING" {
+		bound.Kind = following
+	}
+	return bound
+}

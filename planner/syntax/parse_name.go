@@ -1,0 +1,116 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	"shoal/catalog/sqlerr"
+)
+
+func (t token) isIdent() bool {
+	return t.kind == quotedToken || t.kind == wordToken && !isReserved(t.text)
+}
+
+func (p *parser) ident() Ident {
+	if t := p.peek(); t.kind == wordToken && isReserved(t.text) {
+		word := p.source(t.At)
+		panic(failure{sqlerr.At(t.Span(), sqlerr.Syntax, "expected a name, found the reserved word %s", t.text).
+			WithHint(`to use it as a name, write "%s" in double quotes`, word)})
+	}
+	return p.anyIdent()
+}
+
+// anyIdent parses an identifier where even a reserved word cannot be mistaken.
+func (p *parser) anyIdent() Ident {
+	t := p.peek()
+	text := p.source(t.At)
+	switch t.kind {
+	case wordToken:
+	case quotedToken:
+		if text = unquote(text); text == "" {
+			p.fail(t, sqlerr.Syntax, "a name cannot be empty")
+		}
+	default:
+		p.expected("a name")
+	}
+	p.next()
+	return Ident{t.At, text}
+}
+
+// The most parts that the name of each thing can have.
+const (
+	catalogParts = 1 + iota
+	schemaParts
+	tableParts
+	columnParts
+)
+
+// name parses a dotted name. It leaves a final ".*" unread.
+func (p *parser) name(maxParts int) Name {
+	name := Name{p.ident()}
+	for p.ahead(1).text != "*" && p.accept(".") {
+		if name = append(name, p.anyIdent()); len(name) > maxParts {
+			p.fail(name, sqlerr.Syntax, "the name %s has too many parts: the most here is %d", name, maxParts)
+		}
+	}
+	return name
+}
+
+// alias parses [AS] name, if it is there.
+func (p *parser) alias() Ident {
+	if p.accept("AS") {
+		return p.ident()
+	}
+	if t := p.peek(); !t.isIdent() || isContextual(t.text) {
+		return Ident{}
+	}
+	p.bareAlias = p.pos + 1
+	return p.ident()
+}
+
+// columnNames parses (name, …), if it is there.
+func (p *parser) columnNames() []Ident {
+	if !p.at("(") {
+		return nil
+	}
+	return enclosedList(p, p.ident)
+}
+
+func (p *parser) typeName() TypeName {
+	first := p.peek()
+	if !first.isIdent() {
+		p.expected("a type")
+	}
+	for _, nested := range []string{"ARRAY", "MAP", "ROW"} {
+		p.refuse("the type "+strings.ToLower(nested), nested)
+	}
+	name := TypeName{Name: p.ident().Key()}
+	switch {
+	case first.text == "DOUBLE":
+		p.accept("PRECISION")
+	case (first.text == "CHARACTER" || first.text == "CHAR") && p.accept("VARYING"):
+		name.Name = "varchar"
+	case first.text == "INTERVAL":
+		from, to := p.intervalFields()
+		name.Name += " " + from + " to " + to
+	}
+	if p.at("(") {
+		name.Params = enclosedList(p, p.typeParameter)
+	}
+	if p.accept("WITH", "TIME", "ZONE") {
+		name.Name += " with time zone"
+	} else {
+		p.accept("WITHOUT", "TIME", "ZONE")
+	}
+	name.At = p.since(first)
+	return name
+}
+
+func (p *parser) typeParameter() int {
+	n, err := strconv.ParseInt(p.source(p.peek().At), 10, 32)
+	if err != nil {
+		p.expected("a length, precision or scale")
+	}
+	p.next()
+	return int(n)
+}
