@@ -1,0 +1,83 @@
+// Package golden runs tests whose inputs and expected outputs live in text files.
+//
+// A file holds cases with blank lines between them. A case is an input, a line
+// of four dashes and the expected output. Lines that start with # before an
+// input are comments.
+//
+//	# A constant needs no table.
+//	SELECT 1
+//	----
+//	Values (1)
+//
+// "go test -update" rewrites the outputs, for a person to review. A new case
+// may leave out the dashes and the output until then. Start at [Run].
+package golden
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in golden files")
+
+const divider = "\n----"
+
+// Run checks every case of every .txt file in dir, in order, against what run
+// returns for its input. Blank lines and trailing spaces in that are dropped.
+func Run(t *testing.T, dir string, run func(t *testing.T, input string) string) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(dir, "*.txt"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no golden files in %s: %v", dir, err)
+	}
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) { runFile(t, path, run) })
+	}
+}
+
+func runFile(t *testing.T, path string, run func(*testing.T, string) string) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := strings.Split(strings.TrimRight(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n"), "\n\n")
+	line := 1
+	for i, block := range blocks {
+		head, want, _ := strings.Cut(block, divider)
+		if input := withoutComments(head); input != "" {
+			t.Run(fmt.Sprint("line", line), func(t *testing.T) {
+				got := tidy(run(t, input))
+				blocks[i] = strings.TrimRight(head+divider+"\n"+got, "\n")
+				if !*update && got != tidy(want) {
+					t.Errorf("%s:%d:\n%s\n---- got\n%s\n---- want\n%s", path, line, input, got, tidy(want))
+				}
+			})
+		}
+		line += strings.Count(block, "\n") + 2
+	}
+	if *update {
+		if err := os.WriteFile(path, []byte(strings.Join(blocks, "\n\n")+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func withoutComments(text string) string {
+	for strings.HasPrefix(text, "#") || strings.HasPrefix(text, "\n") {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return text
+}
+
+func tidy(output string) string {
+	lines := strings.Split(output, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}
