@@ -1,0 +1,124 @@
+// Package types defines SQL's types, their single values and their text.
+//
+// A [Type] and a [Value] are small and comparable with ==. How many bytes a
+// value takes in memory is not decided here but by package vector, from the data.
+package types
+
+import "fmt"
+
+// A Kind is a family of types. Stored and sent types use names, not these numbers.
+type Kind uint8
+
+// The kinds. Numeric ones are in the order in which they widen.
+const (
+	KindUnknown Kind = iota // the type of a bare NULL
+	KindBoolean             // 0 or 1
+	KindTinyInt
+	KindSmallInt
+	KindInteger
+	KindBigInt
+	KindDecimal // the number times 10^Scale
+	KindReal    // held as a float64 that a float32 can hold
+	KindDouble
+	KindChar // held without its trailing spaces
+	KindVarchar
+	KindVarbinary
+	KindDate         // days since 1970-01-01
+	KindTimestamp    // microseconds since 1970-01-01 00:00:00, with no zone
+	KindIntervalDay  // microseconds
+	KindIntervalYear // months
+)
+
+// MaxPrecision is the most digits that a decimal holds.
+const MaxPrecision = 38
+
+// A Type is a SQL type. Build one with the variables and functions below, never
+// by position: nested kinds will add an interned handle to their element types.
+type Type struct {
+	Kind Kind
+	// Precision is a decimal's digits, or a timestamp's fraction digits.
+	Precision int8
+	// Scale is a decimal's fraction digits.
+	Scale int8
+	// Length is the most characters in a char or varchar; 0 is unbounded.
+	Length int32
+}
+
+// The types that take no parameters, and the widest of two that do.
+var (
+	Unknown      = Type{Kind: KindUnknown}
+	Boolean      = Type{Kind: KindBoolean}
+	TinyInt      = Type{Kind: KindTinyInt}
+	SmallInt     = Type{Kind: KindSmallInt}
+	Integer      = Type{Kind: KindInteger}
+	BigInt       = Type{Kind: KindBigInt}
+	Real         = Type{Kind: KindReal}
+	Double       = Type{Kind: KindDouble}
+	Varchar      = Type{Kind: KindVarchar}
+	Varbinary    = Type{Kind: KindVarbinary}
+	Date         = Type{Kind: KindDate}
+	Timestamp    = TimestampOf(6)
+	IntervalDay  = Type{Kind: KindIntervalDay}
+	IntervalYear = Type{Kind: KindIntervalYear}
+)
+
+// Decimal returns decimal(precision, scale).
+func Decimal(precision, scale int) Type {
+	return Type{Kind: KindDecimal, Precision: int8(precision), Scale: int8(scale)}
+}
+
+// Char returns char(length).
+func Char(length int) Type { return Type{Kind: KindChar, Length: int32(length)} }
+
+// VarcharOf returns varchar(length).
+func VarcharOf(length int) Type { return Type{Kind: KindVarchar, Length: int32(length)} }
+
+// TimestampOf returns timestamp(precision).
+func TimestampOf(precision int) Type { return Type{Kind: KindTimestamp, Precision: int8(precision)} }
+
+// IsInteger reports whether t is one of the four integer types.
+func (t Type) IsInteger() bool { return t.Kind >= KindTinyInt && t.Kind <= KindBigInt }
+
+// IsFloat reports whether t is real or double.
+func (t Type) IsFloat() bool { return t.Kind == KindReal || t.Kind == KindDouble }
+
+// IsNumeric reports whether t is an integer, a decimal or a float.
+func (t Type) IsNumeric() bool { return t.Kind >= KindTinyInt && t.Kind <= KindDouble }
+
+// IsText reports whether t is a char or a varchar.
+func (t Type) IsText() bool { return t.Kind == KindChar || t.Kind == KindVarchar }
+
+// IsBytes reports whether t's values are byte strings: text or varbinary.
+func (t Type) IsBytes() bool { return t.IsText() || t.Kind == KindVarbinary }
+
+var kindNames = [...]string{
+	KindUnknown: "unknown", KindBoolean: "boolean", KindTinyInt: "tinyint", KindSmallInt: "smallint",
+	KindInteger: "integer", KindBigInt: "bigint", KindDecimal: "decimal", KindReal: "real",
+	KindDouble: "double", KindChar: "char", KindVarchar: "varchar", KindVarbinary: "varbinary",
+	KindDate: "date", KindTimestamp: "timestamp", KindIntervalDay: "interval day to second",
+	KindIntervalYear: "interval year to month",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// String returns t as SQL spells it.
+func (t Type) String() string {
+	switch {
+	case t.Kind == KindDecimal:
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+	case t.Kind == KindTimestamp:
+		return fmt.Sprintf("timestamp(%d)", t.Precision)
+	case t.Length > 0:
+		return fmt.Sprintf("%s(%d)", t.Kind, t.Length)
+	}
+	return t.Kind.String()
+}
+
+// A Field is a named column.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// A Schema is the columns of a table or a result, in order.
+type Schema []Field

@@ -1,0 +1,129 @@
+package types
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// A Value is one value of a type that is known from its context. It serves
+// literals, statistics and display; rows are computed in vectors.
+type Value struct {
+	Null  bool
+	Int   Int128  // every type but floats and byte strings
+	Float float64 // real and double
+	Bytes string  // char, varchar and varbinary
+}
+
+// Null is the NULL of any type.
+var Null = Value{Null: true}
+
+// IntValue returns the value that is held as the integer x.
+func IntValue(x int64) Value { return Value{Int: Int128Of(x)} }
+
+// BoolValue returns a boolean value.
+func BoolValue(b bool) Value {
+	if b {
+		return IntValue(1)
+	}
+	return IntValue(0)
+}
+
+// FloatValue returns a real or double value.
+func FloatValue(x float64) Value { return Value{Float: x} }
+
+// StringValue returns a char, varchar or varbinary value.
+func StringValue(s string) Value { return Value{Bytes: s} }
+
+// Compare orders two values of one type as a sort does: NaN after every
+// number, and NULL after everything.
+func Compare(a, b Value) int {
+	if a.Null || b.Null {
+		return BoolValue(a.Null).Int.Cmp(BoolValue(b.Null).Int)
+	}
+	return cmp.Or(a.Int.Cmp(b.Int), CompareFloats(a.Float, b.Float), strings.Compare(a.Bytes, b.Bytes))
+}
+
+// CompareFloats orders NaN last and equal to itself, and -0 equal to 0.
+func CompareFloats(a, b float64) int { return cmp.Compare(-b, -a) }
+
+// Units of the temporal types.
+const (
+	MicrosPerSecond = 1_000_000
+	MicrosPerDay    = 86_400 * MicrosPerSecond
+)
+
+// Format returns v, a value of type t, as results show it.
+func (t Type) Format(v Value) string {
+	if v.Null {
+		return "NULL"
+	}
+	n := v.Int.Int64()
+	switch t.Kind {
+	case KindBoolean:
+		return strconv.FormatBool(n != 0)
+	case KindDecimal:
+		return formatDecimal(v.Int, int(t.Scale))
+	case KindReal:
+		return formatFloat(v.Float, 32)
+	case KindDouble:
+		return formatFloat(v.Float, 64)
+	case KindChar:
+		return v.Bytes + strings.Repeat(" ", max(0, int(t.Length)-utf8.RuneCountInString(v.Bytes)))
+	case KindVarchar:
+		return v.Bytes
+	case KindVarbinary:
+		return fmt.Sprintf("% x", v.Bytes)
+	case KindDate:
+		return time.Unix(n*86_400, 0).UTC().Format(time.DateOnly)
+	case KindTimestamp:
+		return time.UnixMicro(n).UTC().Format(strings.TrimSuffix(time.DateTime+".000000"[:t.Precision+1], "."))
+	case KindIntervalDay:
+		micros := v.Int.Abs().Lo
+		clock := time.UnixMicro(int64(micros % MicrosPerDay)).UTC().Format("15:04:05.000000")
+		return fmt.Sprintf("%s%d %s", sign(v.Int), micros/MicrosPerDay, strings.TrimSuffix(clock, "000"))
+	case KindIntervalYear:
+		months := v.Int.Abs().Lo
+		return fmt.Sprintf("%s%d-%d", sign(v.Int), months/12, months%12)
+	}
+	return strconv.FormatInt(n, 10)
+}
+
+func sign(x Int128) string {
+	if x.Hi < 0 {
+		return "-"
+	}
+	return ""
+}
+
+func formatDecimal(x Int128, scale int) string {
+	magnitude := x.Abs()
+	digits := strconv.FormatUint(magnitude.Lo, 10)
+	if magnitude.Hi != 0 {
+		digits = magnitude.Big().String()
+	}
+	if scale == 0 {
+		return sign(x) + digits
+	}
+	digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
+	return sign(x) + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
+}
+
+// formatFloat gives the shortest text that reads back as x, and never looks like an integer.
+func formatFloat(x float64, bitSize int) string {
+	if magnitude := max(x, -x); x != 0 && (magnitude < 1e-5 || magnitude >= 1e16) {
+		text := strconv.FormatFloat(x, 'E', -1, bitSize)
+		if strings.HasSuffix(text, "Inf") {
+			return strings.TrimPrefix(text, "+") + "inity"
+		}
+		return text
+	}
+	text := strconv.FormatFloat(x, 'f', -1, bitSize)
+	if !strings.ContainsAny(text, ".N") {
+		text += ".0"
+	}
+	return text
+}

@@ -1,0 +1,48 @@
+package connector
+
+import (
+	"context"
+
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/pipeline"
+)
+
+// A Filterer is a [Table] whose readers apply filters and runtime filters themselves.
+type Filterer interface {
+	// Accepts reports whether readers apply the filter exactly as the engine would.
+	Accepts(filter *expr.Expr) bool
+}
+
+// A Local is a [Table] that only the peer that looked it up can read.
+type Local interface{ Local() }
+
+// A Checker is a [Connector] that can tell, when its catalog is created, whether its source is there.
+type Checker interface {
+	Check(ctx context.Context) error
+}
+
+// A Definer is a [Connector] in which schemas and tables can be made and dropped.
+// It fails with sqlerr.DuplicateObject, UndefinedSchema or UndefinedTable as befits.
+type Definer interface {
+	CreateSchema(ctx context.Context, schema string) error
+	// DropSchema refuses a schema that has tables.
+	DropSchema(ctx context.Context, schema string) error
+	// CreateTable begins a table, which appears, or replaces another, when the write commits.
+	CreateTable(ctx context.Context, name Name, columns types.Schema, replace bool) (Write, error)
+	DropTable(ctx context.Context, name Name) error
+}
+
+// An Inserter is a [Table] that takes new rows.
+type Inserter interface {
+	Insert(ctx context.Context) (Write, error)
+}
+
+// A Write takes batches of all of a table's columns, from one goroutine.
+// Nothing is visible until Commit.
+type Write interface {
+	pipeline.Sink
+	Commit(ctx context.Context) error
+	// Abort discards the rows. After Commit it does nothing, so it can be deferred.
+	Abort()
+}

@@ -1,0 +1,246 @@
+package aggregate
+
+import (
+	"math/big"
+	"math/bits"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/memory"
+	"shoal/operators/vector"
+)
+
+// averageScale is the fewest fraction digits in the average of decimals.
+const averageScale = 6
+
+// resolveSum keeps exact sums in 128 bits until the end, so that whether one
+// overflows does not depend on the order of the rows.
+func resolveSum(args []types.Type) (Function, bool) {
+	if len(args) != 1 {
+		return Function{}, false
+	}
+	t := args[0]
+	state := types.Decimal(types.MaxPrecision, int(t.Scale))
+	f := Function{Params: args, Result: t, State: []types.Type{state}}
+	switch {
+	case t.IsInteger() || t == types.Unknown:
+		f.Result = types.BigInt
+	case t.IsFloat():
+		f.State[0] = types.Double
+	case t.Kind == types.KindDecimal:
+		f.Result = state
+	}
+	return f, t.IsNumeric() || t == types.Unknown || t == types.IntervalDay || t == types.IntervalYear
+}
+
+func resolveAverage(args []types.Type) (Function, bool) {
+	f, ok := resolveSum(args)
+	if !ok {
+		return f, false
+	}
+	f.State = append(f.State, types.BigInt)
+	switch t := args[0]; {
+	case f.Result == types.BigInt:
+		f.Result = types.Double
+	case t.Kind == types.KindDecimal:
+		scale := max(int(t.Scale), averageScale)
+		f.Result = types.Decimal(min(int(t.Precision-t.Scale)+scale, types.MaxPrecision), scale)
+	}
+	return f, true
+}
+
+func openSum(f Function, account *memory.Account) Accumulator {
+	if f.State[0] == types.Double {
+		return &floatSum{slots: slots[floatTotal]{account: account}, Function: f}
+	}
+	return &exactSum{slots: slots[exactTotal]{account: account}, Function: f}
+}
+
+// averages tells avg from sum: their accumulators differ only in what they put out.
+func (f Function) averages() bool { return len(f.State) > 1 }
+
+// mergeCounts returns how many rows each of the states stands for. For a sum any number but 0 will do.
+func mergeCounts(states *vector.Batch, scratch *vector.Buffer) []int64 {
+	if len(states.Columns) == 1 {
+		return nil
+	}
+	counts, _ := scratch.Int64s(states.Columns[1], states.Sel)
+	return counts
+}
+
+type exactTotal struct {
+	sum   types.Int128
+	count int64
+}
+
+func (t *exactTotal) add(x, count int64) {
+	lo, carry := bits.Add64(t.sum.Lo, uint64(x), 0)
+	hi, _ := bits.Add64(uint64(t.sum.Hi), uint64(x>>63), carry)
+	t.sum.Lo, t.sum.Hi = lo, int64(hi)
+	t.count += count
+}
+
+type exactSum struct {
+	slots[exactTotal]
+	Function
+}
+
+func (s *exactSum) Add(groups []int32, args *vector.Batch) error {
+	v := s.scratch[0].Flat(args.Columns[0], args.Sel)
+	switch v.Layout {
+	case vector.Int8:
+		addIntegers(s.of, groups, vector.Values[int8](v), v.Nulls)
+	case vector.Int16:
+		addIntegers(s.of, groups, vector.Values[int16](v), v.Nulls)
+	case vector.Int32:
+		addIntegers(s.of, groups, vector.Values[int32](v), v.Nulls)
+	case vector.Int64:
+		addIntegers(s.of, groups, vector.Values[int64](v), v.Nulls)
+	default:
+		return s.addWide(groups, v, nil)
+	}
+	return nil
+}
+
+func addIntegers[T vector.Integer](totals []exactTotal, groups []int32, values []T, nulls []bool) {
+	groups = groups[:len(values)]
+	switch {
+	case len(totals) == 1:
+		totals[0] = addAll(totals[0], values, vector.NullBytes(nulls))
+	case nulls == nil:
+		for i, x := range values {
+			totals[groups[i]].add(int64(x), 1)
+		}
+	default:
+		for i, null := range vector.NullBytes(nulls)[:len(values)] {
+			keep := int64(null) - 1
+			totals[groups[i]].add(int64(values[i])&keep, -keep)
+		}
+	}
+}
+
+// addAll sums a batch's high and low halves apart, as neither can overflow.
+func addAll[T vector.Integer](total exactTotal, values []T, nulls []uint8) exactTotal {
+	var high, low, skipped int64
+	for i, value := range values {
+		x := int64(value)
+		if nulls != nil {
+			x &= int64(nulls[i]) - 1
+			skipped += int64(nulls[i])
+		}
+		high += x >> 32
+		low += int64(uint32(x))
+	}
+	total.sum = total.sum.Add(types.Int128{Lo: uint64(high) << 32, Hi: high >> 32})
+	total.add(low, int64(len(values))-skipped)
+	return total
+}
+
+func (s *exactSum) Merge(groups []int32, states *vector.Batch) error {
+	if !s.averages() {
+		return s.Add(groups, states)
+	}
+	sums := s.scratch[0].Widen(states.Columns[0], states.Sel, vector.Int128)
+	return s.addWide(groups, sums, mergeCounts(states, &s.scratch[1]))
+}
+
+func (s *exactSum) addWide(groups []int32, v *vector.Vector, counts []int64) error {
+	for i, x := range vector.Values[types.Int128](v) {
+		if v.Nulls != nil && v.Nulls[i] {
+			continue
+		}
+		total := &s.of[groups[i]]
+		sum := total.sum.Add(x)
+		if (sum.Hi^x.Hi)&(sum.Hi^total.sum.Hi) < 0 {
+			return s.errOverflow()
+		}
+		total.sum = sum
+		if total.count++; counts != nil {
+			total.count += counts[i] - 1
+		}
+	}
+	return nil
+}
+
+func (f Function) errOverflow() error {
+	return sqlerr.New(sqlerr.OutOfRange, "%s is out of range for %s", f.Name, f.Result)
+}
+
+func (s *exactSum) State(groups []int32, buffers []vector.Buffer, columns []*vector.Vector) ([]*vector.Vector, error) {
+	sums, err := s.put(groups, &buffers[0], s.Function.State[0], nil)
+	if columns = append(columns, sums); s.averages() {
+		v, counts := vector.Alloc[int64](&buffers[1], types.BigInt, len(groups))
+		for i, group := range groups {
+			counts[i] = s.of[group].count
+		}
+		columns = append(columns, v)
+	}
+	return columns, err
+}
+
+func (s *exactSum) Result(groups []int32, buffer *vector.Buffer) (*vector.Vector, error) {
+	t := s.Function.Result
+	switch {
+	case !s.averages():
+		return s.put(groups, buffer, t, nil)
+	case t != types.Double:
+		scale := types.Pow10(int(t.Scale - s.Params[0].Scale))
+		return s.put(groups, buffer, t, func(total exactTotal) types.Int128 { return roundedMean(total, scale) })
+	}
+	v, means := vector.Alloc[float64](buffer, t, len(groups))
+	for i, group := range groups {
+		means[i] = s.of[group].sum.Float64() / float64(s.of[group].count)
+	}
+	nullWhere(buffer, groups, func(group int32) bool { return s.of[group].count == 0 })
+	return v, nil
+}
+
+// put returns the groups' sums, or what finish makes of them, in 64 bits if they all fit.
+func (s *exactSum) put(groups []int32, buffer *vector.Buffer, t types.Type, finish func(exactTotal) types.Int128) (*vector.Vector, error) {
+	value := func(group int32) types.Int128 {
+		if total := &s.of[group]; finish == nil || total.count == 0 {
+			return total.sum
+		}
+		return finish(s.of[group])
+	}
+	v, narrow := vector.Alloc[int64](buffer, t, len(groups))
+	fits, empty := true, false
+	for i, group := range groups {
+		x := value(group)
+		narrow[i], fits, empty = x.Int64(), fits && x.IsInt64(), empty || s.of[group].count == 0
+	}
+	if !fits {
+		var wide []types.Int128
+		v, wide = vector.Alloc[types.Int128](buffer, t, len(groups))
+		for i, group := range groups {
+			if wide[i] = value(group); t.Kind != types.KindDecimal || !wide[i].Fits(int(t.Precision)) {
+				return nil, s.errOverflow()
+			}
+		}
+	}
+	if empty {
+		nullWhere(buffer, groups, func(group int32) bool { return s.of[group].count == 0 })
+	}
+	return v, nil
+}
+
+// roundedMean returns sum * scale / count, rounded half away from zero.
+// A mean past 128 bits comes out as 10^38, which no decimal holds.
+func roundedMean(total exactTotal, scale types.Int128) types.Int128 {
+	count := uint64(total.count)
+	var mean types.Int128
+	if scaled, ok := total.sum.Abs().Mul(scale); ok {
+		scaled = scaled.Add(types.Int128{Lo: count / 2})
+		mean.Hi = int64(uint64(scaled.Hi) / count)
+		mean.Lo, _ = bits.Div64(uint64(scaled.Hi)%count, scaled.Lo, count)
+	} else {
+		b := new(big.Int).Mul(total.sum.Abs().Big(), scale.Big())
+		if mean, ok = types.Int128FromBig(b.Add(b, big.NewInt(total.count/2)).Quo(b, big.NewInt(total.count))); !ok {
+			return types.Pow10(types.MaxPrecision)
+		}
+	}
+	if total.sum.Hi < 0 {
+		return mean.Neg()
+	}
+	return mean
+}

@@ -1,0 +1,163 @@
+// Package keyfilter makes runtime filters: summaries of a join's build keys
+// that let scans skip the rows that cannot pair.
+//
+// A [Filter] never rejects a key that it was built from, and never passes NULL.
+// It is an exact bitmap for integers that lie close together, and otherwise a
+// Bloom filter, with a range where the keys are integers.
+package keyfilter
+
+import (
+	"math"
+	"math/bits"
+
+	"shoal/catalog/types"
+	"shoal/operators/memory"
+	"shoal/operators/vector"
+)
+
+const (
+	// smallBitmapBits is the range up to which a bitmap is used however few the keys are.
+	smallBitmapBits = 1 << 23
+	// bitmapBitsPerKey bounds a larger bitmap.
+	bitmapBitsPerKey = 128
+	// bloomBitsPerKey, at least, gives about one false positive in two hundred.
+	bloomBitsPerKey = 16
+)
+
+// A Filter is the union of its parts, one from each task that held some of the
+// keys. It is immutable. With no parts it passes nothing.
+type Filter struct{ Parts []Part }
+
+// A Part summarises the keys of one task.
+type Part struct {
+	// Keys is the number of keys, repeats included.
+	Keys int
+	// Ranged says that the keys are integers from Min to Max.
+	Ranged   bool
+	Min, Max int64
+	// Exact says that Words has bit key-Min set for each key, and is not a Bloom filter.
+	Exact bool
+	// Words is nil if the part passes its whole range.
+	Words []uint64
+}
+
+// Union returns the filter that passes what any of filters does.
+func Union(filters ...*Filter) *Filter {
+	union := new(Filter)
+	for _, f := range filters {
+		union.Parts = append(union.Parts, f.Parts...)
+	}
+	return union
+}
+
+// Build summarises keys, a flat vector of any length.
+func Build(account *memory.Account, keys *vector.Vector) (*Filter, error) {
+	p := measure(keys)
+	if p.Keys == 0 {
+		return new(Filter), nil
+	}
+	words := 1 << bits.Len(uint(p.Keys*bloomBitsPerKey-1)/64)
+	if span := p.span(); p.Ranged && span < max(smallBitmapBits, uint64(p.Keys)*bitmapBitsPerKey) {
+		// One more bit, never set, stands for every key out of range.
+		p.Exact, words = true, int(span+1)/64+1
+	}
+	// Filters are sent to other peers in the background, so they live on the Go heap.
+	if err := account.Reserve(int64(words) * 8); err != nil {
+		return nil, err
+	}
+	p.Words = make([]uint64, words)
+	p.fill(keys)
+	return &Filter{Parts: []Part{p}}, nil
+}
+
+func (p *Part) span() uint64 { return uint64(p.Max - p.Min) }
+
+func measure(keys *vector.Vector) Part {
+	p := Part{Ranged: keys.Layout <= vector.Int64, Min: math.MaxInt64, Max: math.MinInt64}
+	if p.Ranged {
+		p.Min, p.Max = vector.Bounds(keys)
+	}
+	p.Keys = keys.Len
+	for _, null := range vector.NullBytes(keys.Nulls) {
+		p.Keys -= int(null)
+	}
+	return p
+}
+
+func (p *Part) fill(keys *vector.Vector) {
+	var (
+		scratch vector.Buffer
+		hasher  vector.Hasher
+	)
+	for b := range vector.Batches([]*vector.Vector{keys}, 0, keys.Len) {
+		if !p.Exact {
+			for _, hash := range hasher.Hash(b) {
+				p.Words[hash>>32&uint64(len(p.Words)-1)] |= bloomBits(hash)
+			}
+			continue
+		}
+		values, nulls := scratch.Int64s(b.Columns[0], nil)
+		for i, x := range values {
+			if offset := uint64(x - p.Min); nulls == nil || !nulls[i] {
+				p.Words[offset/64] |= 1 << (offset % 64)
+			}
+		}
+	}
+	if p.Exact && p.ones() == p.span()+1 {
+		p.Words = nil
+	}
+}
+
+func (p *Part) ones() (n uint64) {
+	for _, word := range p.Words {
+		n += uint64(bits.OnesCount64(word))
+	}
+	return n
+}
+
+// bloomBits picks a key's four bits, all in one word so that a test is one memory access.
+func bloomBits(hash uint64) uint64 {
+	return 1<<(hash%64) | 1<<(hash>>6%64) | 1<<(hash>>12%64) | 1<<(hash>>18%64)
+}
+
+// MayOverlap reports whether a value from least to most might pass.
+func (f *Filter) MayOverlap(least, most types.Value) bool {
+	for i := range f.Parts {
+		p := &f.Parts[i]
+		if !p.Ranged || !least.Int.IsInt64() || !most.Int.IsInt64() || p.overlaps(least.Int.Int64(), most.Int.Int64()) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *Part) overlaps(least, most int64) bool {
+	least, most = max(least, p.Min), min(most, p.Max)
+	if least > most || !p.Exact || p.Words == nil {
+		return least <= most
+	}
+	first, last := uint64(least-p.Min), uint64(most-p.Min)
+	for w := first / 64; w <= last/64; w++ {
+		word := p.Words[w]
+		if w == first/64 {
+			word &= math.MaxUint64 << (first % 64)
+		}
+		if w == last/64 {
+			word &= math.MaxUint64 >> (63 - last%64)
+		}
+		if word != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Covers reports whether every value from least to most is sure to pass.
+func (f *Filter) Covers(least, most types.Value) bool {
+	for _, p := range f.Parts {
+		if p.Exact && p.Words == nil && least.Int.Cmp(types.Int128Of(p.Min)) >= 0 && most.Int.Cmp(types.Int128Of(p.Max)) <= 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package memory
+
+// Without huge pages to ask for, a mapping is no better than the Go heap.
+func mapRegion(size int) ([]byte, error) { return make([]byte, size), nil }
+
+func unmapRegion([]byte) {}

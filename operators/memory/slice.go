@@ -1,0 +1,77 @@
+package memory
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"shoal/catalog/sqlerr"
+)
+
+// regionBytes is the size from which a slice is mapped outside the Go heap.
+const regionBytes = 256 << 10
+
+// Make returns a zeroed slice of n elements charged to a. T must hold no pointers.
+func Make[T any](a *Account, n int) ([]T, error) {
+	s, dirty, err := allocate[T](a, n)
+	if dirty {
+		clear(s)
+	}
+	return s, err
+}
+
+// Grow returns s, which is nil or came from this package, with n more elements
+// of unspecified value. If it has to move s, it frees the old slice.
+func Grow[T any](a *Account, s []T, n int) ([]T, error) {
+	size := len(s) + n
+	if size <= cap(s) {
+		return s[:size], nil
+	}
+	grown, _, err := allocate[T](a, max(size, 2*cap(s)))
+	if err != nil {
+		return s, err
+	}
+	copy(grown, s)
+	Free(a, s)
+	return grown[:size], nil
+}
+
+// Free gives back s, which is nil or came from this package, before a closes.
+func Free[T any](a *Account, s []T) {
+	start, bytes := (*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*sizeOf[T]()
+	a.mu.Lock()
+	region, mapped := a.regions[start]
+	delete(a.regions, start)
+	a.mu.Unlock()
+	if mapped {
+		bytes = len(region)
+		a.pool.regions.put(region)
+	}
+	a.Release(int64(bytes))
+}
+
+func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
+
+func allocate[T any](a *Account, n int) (s []T, dirty bool, err error) {
+	bytes := n * sizeOf[T]()
+	if bytes < regionBytes {
+		if err := a.Reserve(int64(bytes)); err != nil {
+			return nil, false, err
+		}
+		return make([]T, n), false, nil
+	}
+	// Four sizes to each doubling waste little, and are few enough to be reused.
+	step := 1 << (bits.Len(uint(bytes-1)) - 3)
+	bytes = (bytes + step - 1) &^ (step - 1)
+	if err := a.Reserve(int64(bytes)); err != nil {
+		return nil, false, err
+	}
+	region, dirty, err := a.pool.regions.get(bytes)
+	if err != nil {
+		a.Release(int64(bytes))
+		return nil, false, sqlerr.New(sqlerr.OutOfMemory, "out of memory: the system refused %d bytes: %v", bytes, err)
+	}
+	a.mu.Lock()
+	a.regions[&region[0]] = region
+	a.mu.Unlock()
+	return unsafe.Slice((*T)(unsafe.Pointer(&region[0])), bytes/sizeOf[T]())[:n], dirty, nil
+}

@@ -1,0 +1,5 @@
+//go:build !invariants
+
+package pipeline
+
+const checkInvariants = false

@@ -1,0 +1,92 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"shoal/catalog/sqlerr"
+)
+
+// A Scheduler shares a peer's cores among all its pipelines, first come first served.
+type Scheduler struct{ cores chan struct{} }
+
+// NewScheduler returns a scheduler that runs up to workers morsels at once.
+func NewScheduler(workers int) *Scheduler { return &Scheduler{cores: make(chan struct{}, workers)} }
+
+// Workers returns the number of workers; a morsel's worker number is below it.
+func (s *Scheduler) Workers() int { return cap(s.cores) }
+
+// Run pushes all of p's rows, and returns once its workers have. It does not
+// seal the collector, which other pipelines may also feed.
+func (s *Scheduler) Run(ctx context.Context, p *Pipeline) error {
+	err := s.spread(ctx, s.Workers(), func(ctx context.Context, worker int) error {
+		var chain *chain
+		for {
+			morsel, err := p.Source.Next(ctx)
+			if morsel == nil || err != nil {
+				return err
+			}
+			err = s.onCore(ctx, func() (err error) {
+				if chain == nil {
+					if chain, err = openChain(ctx, p); err != nil {
+						return err
+					}
+				}
+				return chain.run(morsel, worker)
+			})
+			if err != nil {
+				return err
+			}
+		}
+	})
+	if errors.Is(err, ErrEnough) {
+		return nil
+	}
+	return err
+}
+
+// Each calls job with every number below n, in parallel, and stops at the first error.
+func (s *Scheduler) Each(ctx context.Context, n int, job func(i int) error) error {
+	var taken atomic.Int64
+	return s.spread(ctx, min(n, s.Workers()), func(ctx context.Context, _ int) error {
+		for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
+			if err := s.onCore(ctx, func() error { return job(i) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Wait lends the caller's core to others during wait. Only a sink may call it, within Push.
+func (s *Scheduler) Wait(wait func() error) error {
+	<-s.cores
+	defer func() { s.cores <- struct{}{} }()
+	return wait()
+}
+
+func (s *Scheduler) spread(ctx context.Context, workers int, work func(ctx context.Context, worker int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for worker := range workers {
+		group.Go(func() (err error) {
+			defer sqlerr.Recover(&err)
+			return work(ctx, worker)
+		})
+	}
+	return group.Wait()
+}
+
+func (s *Scheduler) onCore(ctx context.Context, work func() error) error {
+	select {
+	case s.cores <- struct{}{}:
+		defer func() { <-s.cores }()
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return work()
+}
