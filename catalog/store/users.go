@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+
+	"golang.org/x/crypto/argon2"
+
+	"shoal/catalog/merge"
+	"shoal/catalog/sqlerr"
+)
+
+// AdminName is the name of the first administrator.
+const AdminName = "admin"
+
+const maxConcurrentHashes = 4
+
+// A User may log in.
+type User struct {
+	ID    merge.ID
+	Name  string
+	Admin bool
+}
+
+type userBody struct {
+	Name     string
+	Admin    bool
+	Password passwordHash
+}
+
+// A passwordHash is Argon2id. It keeps its costs, so that they can rise.
+type passwordHash struct {
+	Passes, MemoryKiB uint32
+	Salt, Hash        []byte
+}
+
+// unsetHash matches no password.
+func unsetHash() passwordHash {
+	return passwordHash{Passes: 2, MemoryKiB: 19 << 10, Salt: []byte(rand.Text())}
+}
+
+func (h passwordHash) of(password string) []byte {
+	const threads, size = 1, 32
+	return argon2.IDKey([]byte(password), h.Salt, h.Passes, h.MemoryKiB, threads, size)
+}
+
+func userKey(name string) merge.Key { return merge.Key{Kind: kindUser, Name: fold(name)} }
+
+// User returns the user with the given name.
+func (s *Snapshot) User(name string) (User, bool) {
+	user, _, ok := s.user(name)
+	return user, ok
+}
+
+func (s *Snapshot) user(name string) (User, passwordHash, bool) {
+	v, ok := s.state.Get(userKey(name))
+	if !ok {
+		return User{}, unsetHash(), false
+	}
+	body := verified(decode[userBody](v))
+	return User{v.ID, body.Name, body.Admin}, body.Password, true
+}
+
+// Authenticate returns the user whose name and password are given. It takes
+// tens of milliseconds by design, and as long for a user that does not exist.
+func (s *Store) Authenticate(ctx context.Context, name, password string) (User, error) {
+	select {
+	case s.hashing <- struct{}{}:
+		defer func() { <-s.hashing }()
+	case <-ctx.Done():
+		return User{}, sqlerr.From(ctx.Err())
+	}
+	user, hash, _ := s.Snapshot().user(name)
+	if subtle.ConstantTimeCompare(hash.of(password), hash.Hash) != 1 {
+		return User{}, sqlerr.New(sqlerr.InvalidCredentials, "the user name or password was refused")
+	}
+	return user, nil
+}
+
+// putAdmin returns the writes that create the first administrator, if there is none.
+func (s *Snapshot) putAdmin(password string) ([]merge.Write, error) {
+	w, exists := s.target(userKey(AdminName))
+	if exists {
+		return nil, nil
+	}
+	hash := unsetHash()
+	hash.Hash = hash.of(password)
+	return s.put(w, userBody{AdminName, true, hash})
+}

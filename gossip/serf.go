@@ -1,0 +1,73 @@
+package gossip
+
+import (
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+	"github.com/hashicorp/serf/serf"
+)
+
+const reconnectInterval = 2 * time.Second
+
+// startSerf begins to gossip. The key depends on the mesh id, so that two
+// meshes with one secret cannot even read each other.
+func (m *Mesh) startSerf() (err error) {
+	logger := slog.NewLogLogger(m.config.Logger.Handler(), slog.LevelDebug)
+
+	list := memberlist.DefaultLANConfig()
+	list.BindAddr, list.BindPort = m.endpoints.bindIP.String(), m.config.Port+GossipOffset
+	list.AdvertiseAddr, list.AdvertisePort = m.endpoints.advertisedIP.String(), m.endpoints.advertised.port+GossipOffset
+	list.SecretKey = deriveKey(m.config.Secret, "gossip "+m.ID())
+	list.ProbeInterval, list.ProbeTimeout = 300*time.Millisecond, 150*time.Millisecond
+	list.GossipInterval, list.PushPullInterval = 50*time.Millisecond, 5*time.Second
+	list.TCPTimeout = greetTimeout
+	list.DeadNodeReclaimTime = time.Nanosecond // a dead peer may come back at another address
+	list.Logger = logger
+
+	events := make(chan serf.Event, 64)
+	config := serf.DefaultConfig()
+	config.NodeName, config.Tags, config.MemberlistConfig = m.config.Name, serfTags(m.Self()), list
+	config.EventCh, config.Logger, config.LogOutput = events, logger, nil
+	config.ReconnectInterval = reconnectInterval
+	config.BroadcastTimeout, config.LeavePropagateDelay = 500*time.Millisecond, 0
+	config.EnableNameConflictResolution = false // it may shut down either peer; checkName refuses the newcomer
+	config.DisableCoordinates = true
+
+	if m.serf, err = serf.Create(config); err != nil {
+		return fmt.Errorf("cannot listen for gossip on port %d: %w", list.BindPort, err)
+	}
+	m.running.Go(func() { m.follow(events) })
+	m.running.Go(m.publishTags)
+	close(m.entered)
+	return nil
+}
+
+// follow keeps the roster up with Serf.
+func (m *Mesh) follow(events <-chan serf.Event) {
+	for {
+		select {
+		case event := <-events:
+			if event, ok := event.(serf.MemberEvent); ok && event.Type != serf.EventMemberReap {
+				for _, member := range event.Members {
+					m.observe(fromSerf(member))
+				}
+			}
+		case <-m.ctx.Done():
+			return
+		}
+	}
+}
+
+func (m *Mesh) observe(member Member) {
+	if member.Name == m.config.Name {
+		return
+	}
+	before, _ := m.View().Member(member.Name)
+	m.update(func() { m.roster.observe(member) })
+	if before.State != member.State || before.Run != member.Run {
+		m.config.Logger.Info("membership changed", "peer", member.Name, "address", member.Addr, "state", member.State)
+		m.saveOrLog()
+	}
+}
