@@ -3,7 +3,7 @@
 //
 // Data is generated once and kept under the folder named by SHOAL_TEST_DATA,
 // or under the user's cache folder. A data folder that exists is complete.
-// Start at [Suite].
+// Start at [Suite.Open].
 package tpc
 
 import (
@@ -25,14 +25,12 @@ const (
 	H  Suite = "tpch"
 )
 
-// Queries returns the suite's query texts. Query n is at index n-1.
-func (s Suite) Queries(ctx context.Context, db *oracle.DB) ([]string, error) {
-	return db.Strings(ctx, fmt.Sprintf("SELECT query FROM %s_queries() ORDER BY query_nr", s))
-}
-
 // Data returns a folder that holds one Parquet file for each of the suite's
 // tables at the given scale factor, generating it if need be.
 func (s Suite) Data(ctx context.Context, scale float64) (string, error) {
+	if s != DS && s != H {
+		return "", fmt.Errorf("unknown suite %q: use %s or %s", s, DS, H)
+	}
 	root, err := dataRoot()
 	if err != nil {
 		return "", err
