@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/big"
@@ -38,6 +39,11 @@ type Row []Value
 type Result struct {
 	Columns []string
 	Rows    []Row
+}
+
+// An Engine answers SQL: DuckDB, or Shoal reached in some way.
+type Engine interface {
+	Answer(ctx context.Context, statement string) (Result, error)
 }
 
 // Decimal returns the value unscaled × 10^-scale.

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"shoal/e2e/compare"
+	"shoal/e2e/oracle"
 )
 
 // A Client is a Flight SQL client with one session on one peer.
@@ -62,6 +63,14 @@ func (p *Peer) Connect(ctx context.Context, statements ...string) (*Client, erro
 		}
 	}
 	return c, nil
+}
+
+// UseLake is the statement that makes the tables of [CreateLake] current.
+const UseLake = "USE lake.main"
+
+// CreateLake returns the statement that makes the files in dir the catalog lake.
+func CreateLake(dir string) string {
+	return fmt.Sprintf("CREATE CATALOG lake USING files WITH (location = %s)", oracle.Quote(dir))
 }
 
 // Answer runs a statement and reads its result.

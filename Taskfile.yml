@@ -1,0 +1,71 @@
+version: "3"
+
+# The product is built, vetted and linted without cgo, so the three share one set
+# of compiled packages. Only the race detector and e2e (DuckDB) need a C compiler.
+
+vars:
+  GOLANGCI_VERSION: v2.15.0
+  TOOLS: "{{.ROOT_DIR}}/.cache/golangci-lint-{{.GOLANGCI_VERSION}}"
+
+tasks:
+  test:
+    desc: Run every check
+    cmds:
+      - task: lint
+      - go test -race -tags invariants ./...
+      - task: e2e
+
+  quick:
+    desc: Run the unit tests, without the race detector
+    cmd: CGO_ENABLED=0 go test -short -tags invariants ./...
+
+  lint:
+    desc: Check format, modules and import order, then vet and lint all code
+    deps: [golangci-lint]
+    cmds:
+      - unformatted=$(gofmt -l .) && echo "$unformatted" && test -z "$unformatted"
+      - go mod tidy -diff
+      - go -C e2e mod tidy -diff
+      - go -C e2e test -count=1 ./layout
+      - CGO_ENABLED=0 go vet -tags invariants ./...
+      - CGO_ENABLED=0 "{{.TOOLS}}/golangci-lint" run ./...
+      - go -C e2e vet ./...
+      - cd e2e && "{{.TOOLS}}/golangci-lint" run ./...
+
+  e2e:
+    desc: Test real processes against DuckDB (task e2e -- -run TestTPCH/embedded)
+    dir: e2e
+    cmd: go test -count=1 -timeout 20m ./... {{.CLI_ARGS}}
+
+  bench:
+    desc: Time Shoal beside DuckDB (task bench -- -h lists the flags)
+    dir: e2e
+    cmd: go run ./bench {{.CLI_ARGS}}
+
+  golden:
+    desc: Rewrite the golden files, for review with git diff
+    cmd: CGO_ENABLED=0 SHOAL_UPDATE_GOLDEN=1 go test -count=1 -tags invariants ./...
+
+  fuzz:
+    desc: Run each fuzz test for a while (task fuzz TIME=5m)
+    env:
+      CGO_ENABLED: "0"
+    cmd: |
+      set -e
+      for package in $(go list ./...); do
+        for name in $(go test -tags invariants -list '^Fuzz' "$package"); do
+          case $name in Fuzz*)
+            go test -tags invariants -run '^$' -fuzz "^$name\$" -fuzztime {{.TIME | default "30s"}} "$package"
+          esac
+        done
+      done
+
+  build:
+    desc: Build bin/shoal
+    cmd: CGO_ENABLED=0 go build -o bin/ ./cli/shoal
+
+  golangci-lint:
+    internal: true
+    status:
+      - test -x "{{.TOOLS}}/golangci-lint"
+    cmd: GOBIN="{{.TOOLS}}" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.GOLANGCI_VERSION}}
