@@ -126,9 +126,12 @@ func (m *Mesh) reconnect() {
 		view := m.View()
 		alive := addresses(view.Alive())
 		absent := slices.DeleteFunc(m.withJoinList(view.Members), func(addr string) bool { return slices.Contains(alive, addr) })
-		calls := []string{alive[rand.IntN(len(alive))]}
-		if len(absent) > 0 {
-			calls = append(calls, absent[rand.IntN(len(absent))])
+		others := slices.DeleteFunc(alive, func(addr string) bool { return addr == m.Self().Addr })
+		var calls []string
+		for _, addrs := range [][]string{absent, others} {
+			if len(addrs) > 0 {
+				calls = append(calls, addrs[rand.IntN(len(addrs))])
+			}
 		}
 		for _, a := range m.meetAll(m.ctx, calls) {
 			if a.err != nil && !errors.Is(a.err, ErrUnreachable) {

@@ -39,7 +39,7 @@ func (m *Mesh) startSerf() (err error) {
 		return fmt.Errorf("cannot listen for gossip on port %d: %w", list.BindPort, err)
 	}
 	m.running.Go(func() { m.follow(events) })
-	m.running.Go(m.publishTags)
+	go m.publishTags() // not awaited by Close: Serf may hold it for BroadcastTimeout
 	close(m.entered)
 	return nil
 }
@@ -61,7 +61,7 @@ func (m *Mesh) follow(events <-chan serf.Event) {
 }
 
 func (m *Mesh) observe(member Member) {
-	if member.Name == m.config.Name {
+	if member.Name == m.config.Name || member.ID == m.Self().ID { // itself, perhaps under a former name
 		return
 	}
 	before, _ := m.View().Member(member.Name)

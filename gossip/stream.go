@@ -20,7 +20,8 @@ const (
 
 // A Stream is an ordered, flow-controlled, encrypted byte stream between two
 // peers. One goroutine may read while another writes. Each side must end it
-// with Close or Reset; all streams break when either peer closes or dies.
+// with Close or Reset; all streams break when either peer closes or dies,
+// and a read from a broken stream never gives io.EOF.
 type Stream interface {
 	io.ReadWriter
 	// CloseWrite gives the other side io.EOF after all that was written.

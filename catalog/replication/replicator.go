@@ -20,11 +20,11 @@ package replication
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"shoal/catalog/store"
@@ -73,23 +73,37 @@ func (r *Replicator) Close() {
 // never received the catalog.
 func (r *Replicator) CatchUp(ctx context.Context) error {
 	for {
-		r.syncAll(ctx, r.members())
-		if r.catalog.Snapshot().MeshID() != "" && ctx.Err() == nil {
-			return nil
+		obstacle := r.tryCatchUp(ctx)
+		if obstacle == nil {
+			return ctx.Err()
 		}
 		select {
 		case <-time.After(repairPause):
 		case <-ctx.Done():
-			return fmt.Errorf("gave up waiting for the mesh's catalog: %w", ctx.Err())
+			return fmt.Errorf("gave up waiting for the mesh's catalog (%w): %w", ctx.Err(), obstacle)
 		}
 	}
+}
+
+func (r *Replicator) tryCatchUp(ctx context.Context) error {
+	members := r.members()
+	for i, err := range r.syncAll(ctx, members) {
+		if err != nil && members[i].State == gossip.Alive && !errors.Is(err, gossip.ErrUnreachable) {
+			return fmt.Errorf("peer %s: %w", members[i].Name, err)
+		}
+	}
+	if r.catalog.Snapshot().MeshID() == "" {
+		return errors.New("no reachable peer has it")
+	}
+	return nil
 }
 
 // publish ignores the statement's cancellation: the change is made, so the
 // promise about the next statement still holds.
 func (r *Replicator) publish(context.Context) (warning string) {
 	members := r.members()
-	if have := r.syncAll(r.ctx, members); have <= len(members)/2 {
+	have := len(slices.DeleteFunc(r.syncAll(r.ctx, members), func(err error) bool { return err != nil }))
+	if have <= len(members)/2 {
 		return fmt.Sprintf("only %d of %d peers have this change; the others get it when they are back in touch", have, len(members))
 	}
 	return ""
@@ -100,24 +114,22 @@ func (r *Replicator) members() []gossip.Member {
 	return slices.DeleteFunc(slices.Clone(r.mesh.View().Members), func(m gossip.Member) bool { return m.State == gossip.Left })
 }
 
-// syncAll returns how many of the members are now level with this peer.
-func (r *Replicator) syncAll(ctx context.Context, members []gossip.Member) int {
-	var level atomic.Int32
+// syncAll returns, for each member, nil if it is now level with this peer.
+func (r *Replicator) syncAll(ctx context.Context, members []gossip.Member) []error {
+	errs := make([]error, len(members))
 	var syncs sync.WaitGroup
-	self := r.mesh.Self().Name
-	for _, member := range members {
+	for i, member := range members {
+		if member.Name == r.mesh.Self().Name {
+			continue
+		}
 		syncs.Go(func() {
-			if member.Name != self {
-				if err := r.sync(ctx, member); err != nil {
-					r.logger.Debug("cannot sync the catalog", "peer", member.Name, "error", err)
-					return
-				}
+			if errs[i] = r.sync(ctx, member); errs[i] != nil {
+				r.logger.Debug("cannot sync the catalog", "peer", member.Name, "error", errs[i])
 			}
-			level.Add(1)
 		})
 	}
 	syncs.Wait()
-	return int(level.Load())
+	return errs
 }
 
 // repair gossips this peer's digest and syncs with running peers that gossip another.

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -32,8 +33,22 @@ const (
 // ErrUnreachable means that no peer answered at an address.
 var ErrUnreachable = errors.New("no peer is listening")
 
+var errConnectionLost = errors.New("the connection to the peer was lost")
+
 // A Stream is an ordered, flow-controlled, two-way byte stream.
 type Stream = network.MuxedStream
+
+// stream keeps a lost connection from passing for the end of the data: yamux
+// wraps the socket's io.EOF, and readers that use errors.Is would stop short.
+type stream struct{ Stream }
+
+func (s stream) Read(p []byte) (int, error) {
+	n, err := s.Stream.Read(p)
+	if errors.Is(err, io.EOF) && errors.Is(err, network.ErrReset) {
+		err = errConnectionLost
+	}
+	return n, err
+}
 
 // Config describes one end of all connections.
 type Config struct {
@@ -112,7 +127,7 @@ func acceptStreams(c *conn, handle func(Stream, peer.ID)) {
 		if err != nil {
 			return
 		}
-		go handle(s, c.remote)
+		go handle(stream{s}, c.remote)
 	}
 }
 
@@ -131,7 +146,10 @@ func (t *Transport) Open(ctx context.Context, addr string) (Stream, peer.ID, err
 		}
 	}
 	s, err := c.OpenStream(ctx)
-	return s, c.remote, err
+	if err != nil {
+		return nil, "", fmt.Errorf("%w: %w", ErrUnreachable, err)
+	}
+	return stream{s}, c.remote, nil
 }
 
 func (t *Transport) connected(addr string) *conn {
