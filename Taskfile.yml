@@ -44,7 +44,10 @@ tasks:
 
   golden:
     desc: Rewrite the golden files, for review with git diff
-    cmd: CGO_ENABLED=0 SHOAL_UPDATE_GOLDEN=1 go test -count=1 -tags invariants ./...
+    vars:
+      PACKAGES:
+        sh: go list -f '{{`{{.ImportPath}} {{.TestImports}} {{.XTestImports}}`}}' ./... | awk '/ .*\/golden[] ]/ { print $1 }'
+    cmd: CGO_ENABLED=0 go test -tags invariants {{catLines .PACKAGES}} -update
 
   fuzz:
     desc: Run each fuzz test for a while (task fuzz TIME=5m)

@@ -18,7 +18,7 @@ func TestDifferential(t *testing.T) {
 		checkDifferential(t, db, e)
 		forEachLine(t, "testdata/failing.sql", func(t *testing.T, line string) {
 			query, message, _ := strings.Cut(line, " -- ")
-			wantError(t, db, query)
+			refusal(t, db, query)
 			wantError(t, e, query, message)
 		})
 	})

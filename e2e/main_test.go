@@ -125,13 +125,20 @@ func wantRows(t *testing.T, e compare.Engine, query, want string) {
 	}
 }
 
-func wantError(t *testing.T, e compare.Engine, statement string, patterns ...string) {
+// refusal returns the error text of a statement that must fail.
+func refusal(t *testing.T, e compare.Engine, statement string) string {
 	t.Helper()
 	result, err := e.Answer(bounded(t), statement)
 	if err == nil {
 		t.Fatalf("%s: got %d rows, want an error", statement, len(result.Rows))
 	}
-	wantText(t, err.Error(), patterns...)
+	return err.Error()
+}
+
+// wantError checks an error's own words. Its indented excerpt of the statement does not count.
+func wantError(t *testing.T, e compare.Engine, statement string, patterns ...string) {
+	t.Helper()
+	wantText(t, regexp.MustCompile(`\n  .*`).ReplaceAllString(refusal(t, e, statement), ""), patterns...)
 }
 
 // wantText checks that text matches each pattern, in any letter case.
