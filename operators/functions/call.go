@@ -1,0 +1,152 @@
+package functions
+
+import (
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/kernels"
+	"shoal/operators/vector"
+)
+
+// A kernel computes the values of c's n rows. It may put anything in the rows
+// that c.nulls marks, but must not fail for them.
+type kernel func(c *Call) (*vector.Vector, error)
+
+// A Call is one worker's instance of a function or a cast, with its memory.
+type Call struct {
+	fn     *function
+	name   string
+	params []types.Type
+	result types.Type
+	try    bool // a row that fails is NULL
+
+	args  []argument
+	n     int
+	nulls []bool // of the result; may be an argument's mask
+
+	out, narrow vector.Buffer
+	view        vector.Vector
+	ownNulls    []bool
+	text        []byte // for building one row's result
+	memo        any    // whatever the kernel keeps between batches
+}
+
+// An argument is flat. It has a value for each row, or one value for all.
+type argument struct {
+	vector.Vector
+	flat, converted, scaled vector.Buffer
+	strings                 []string
+}
+
+// Bind prepares the call or cast at the root of e.
+func Bind(e *expr.Expr) (*Call, error) {
+	c := &Call{name: e.Name, result: e.Type, try: e.Op == expr.OpTryCast, args: make([]argument, len(e.Args))}
+	if e.Op == expr.OpCall {
+		fn, s, err := resolveCall(e)
+		c.fn, c.params = fn, s.Params
+		return c, err
+	}
+	from := e.Args[0].Type
+	c.fn, c.params = &function{run: castOf(from, e.Type).run}, []types.Type{from}
+	if c.fn.run == nil {
+		return nil, sqlerr.New(sqlerr.TypeMismatch, "cannot cast %s to %s", from, e.Type)
+	}
+	return c, nil
+}
+
+// Params returns the types of the arguments of [Call.Run].
+func (c *Call) Params() []types.Type { return c.params }
+
+// Run computes n rows, at least one, from arguments of that length. The result
+// is flat or constant, and lives no longer than they do, or than the next Run.
+func (c *Call) Run(args []*vector.Vector, n int) (*vector.Vector, error) {
+	constant := !c.fn.volatile
+	c.n, c.nulls = n, nil
+	for i, v := range args {
+		arg := &c.args[i]
+		if v.Encoding != vector.Constant {
+			arg.Vector, constant = *arg.flat.Flat(v, nil), false
+		} else {
+			arg.Vector = *v
+			arg.Encoding, arg.Len = vector.Flat, 1
+		}
+	}
+	if constant {
+		c.n = 1
+	}
+
+	run := c.fn.run
+	if !c.fn.seesNulls && !c.mergeNulls() {
+		run, constant, c.n = allNull, true, 1
+	}
+	out, err := run(c)
+	if err != nil {
+		return nil, err
+	}
+	c.view = *out
+	c.view.Type, c.view.Len, c.view.Nulls = c.result, n, c.nulls
+	if constant {
+		c.view.Encoding = vector.Constant
+	}
+	return &c.view, nil
+}
+
+// mergeNulls marks the rows that have a NULL argument. It returns false if a constant is NULL.
+func (c *Call) mergeNulls() bool {
+	for i := range c.args {
+		switch nulls := c.args[i].Nulls; {
+		case len(nulls) == 1 && nulls[0]:
+			return false
+		case len(nulls) <= 1:
+		case c.nulls == nil:
+			c.nulls = nulls
+		default:
+			c.ownNulls = vector.Resized(c.ownNulls, c.n)
+			kernels.Or(c.ownNulls, c.nulls, nulls)
+			c.nulls = c.ownNulls
+		}
+	}
+	return true
+}
+
+func (c *Call) isNull(row int) bool { return c.nulls != nil && c.nulls[row] }
+
+func (c *Call) setNull(row int) {
+	c.ownNulls = vector.Resized(c.ownNulls, c.n)
+	if c.nulls == nil {
+		clear(c.ownNulls)
+	} else if &c.nulls[0] != &c.ownNulls[0] {
+		copy(c.ownNulls, c.nulls)
+	}
+	c.nulls = c.ownNulls
+	c.nulls[row] = true
+}
+
+func allNull(c *Call) (*vector.Vector, error) {
+	c.nulls = nil
+	for row := range c.n {
+		c.setNull(row)
+	}
+	if !c.result.IsBytes() {
+		return c.out.Alloc(c.result, vector.Widest(c.result), c.n), nil
+	}
+	out := c.out.AllocBytes(c.result, c.n, 0)
+	clear(out.Offsets)
+	return out, nil
+}
+
+func identity(c *Call) (*vector.Vector, error) { return &c.args[0].Vector, nil }
+
+// show returns a row of an argument for an error message.
+func (c *Call) show(arg, row int) string {
+	v := &c.args[arg].Vector
+	return expr.Literal(c.params[arg], clip(v.Value(min(row, v.Len-1)))).String()
+}
+
+func clip(v types.Value) types.Value {
+	const most = 100
+	if len(v.Bytes) > most {
+		v.Bytes = prefix(v.Bytes, most) + "…"
+	}
+	return v
+}

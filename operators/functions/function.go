@@ -1,0 +1,153 @@
+// Package functions declares SQL's scalar functions, operators and casts, with
+// Trino's semantics, and computes them over vectors.
+//
+// Each overload is one entry in a table, which gives its signature, its kernel
+// and when it can fail. The planner asks [Resolve] and [CanFail]; package eval
+// runs a [Call]. To add a function, start at textFunctions.
+package functions
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+)
+
+// A function is one overload. Of those with one name, the first that accepts the arguments wins.
+type function struct {
+	// is reads "name or alias(parameter, …) result"; see [form].
+	is  string
+	run kernel
+	// refine adjusts a signature whose types depend on more than the form can say.
+	refine func(s *Signature, args []types.Type) error
+	// fails reports whether some values make the call fail. Nil means never.
+	fails func(call *expr.Expr) bool
+	// seesNulls is set if a NULL argument need not make the result NULL.
+	seesNulls bool
+	// volatile is set if equal arguments may give different results.
+	volatile bool
+
+	form form
+}
+
+func always(*expr.Expr) bool { return true }
+
+var overloads = sync.OnceValue(func() map[string][]*function {
+	byName := map[string][]*function{}
+	for _, f := range slices.Concat(comparisons(), arithmetic(), mathFunctions(), textFunctions(), timeFunctions()) {
+		names, rest, _ := strings.Cut(f.is, "(")
+		f.form = parseForm(rest)
+		for name := range strings.SplitSeq(names, " or ") {
+			byName[name] = append(byName[name], &f)
+		}
+	}
+	return byName
+})
+
+// A Signature is the types that a call takes and gives.
+type Signature struct {
+	Params []types.Type
+	Result types.Type
+}
+
+// Resolve picks the overload for the arguments. The caller casts each to its Param.
+func Resolve(name string, args []types.Type) (Signature, error) {
+	_, s, err := resolve(name, args)
+	return s, err
+}
+
+func resolve(name string, args []types.Type) (*function, Signature, error) {
+	candidates := overloads()[name]
+	if candidates == nil {
+		return nil, Signature{}, sqlerr.New(sqlerr.UndefinedFunction, "function %q does not exist", name).Suggest(name, Names())
+	}
+	for _, f := range candidates {
+		s, ok := f.form.match(args)
+		if !ok {
+			continue
+		}
+		if f.refine != nil {
+			return f, s, f.refine(&s, args)
+		}
+		return f, s, nil
+	}
+	var given, forms []string
+	for _, t := range args {
+		given = append(given, t.String())
+	}
+	for _, f := range candidates {
+		forms = append(forms, "("+f.form.arguments()+")")
+	}
+	return nil, Signature{}, sqlerr.New(sqlerr.TypeMismatch, "%q cannot be applied to (%s)", name, strings.Join(given, ", ")).
+		WithHint("it takes %s", strings.Join(forms, " or "))
+}
+
+func resolveCall(call *expr.Expr) (*function, Signature, error) {
+	args := make([]types.Type, len(call.Args))
+	for i, arg := range call.Args {
+		args[i] = arg.Type
+	}
+	return resolve(call.Name, args)
+}
+
+// Names returns, in order, the functions that are called by name.
+func Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(overloads())), func(name string) bool {
+		return name[0] < 'a' || name[0] > 'z' ||
+			slices.Contains([]string{expr.NotDistinct, expr.IsNull, expr.Not, expr.Like, expr.Negate}, name)
+	})
+}
+
+// A Description presents one overload to users.
+type Description struct {
+	Name, Arguments, Result string
+	Deterministic           bool
+}
+
+// All describes every overload of every function in [Names].
+func All() []Description {
+	var all []Description
+	for _, name := range Names() {
+		for _, f := range overloads()[name] {
+			all = append(all, Description{name, f.form.arguments(), f.form.result, !f.volatile})
+		}
+	}
+	return all
+}
+
+// Strict reports whether the named function gives NULL whenever an argument is NULL.
+func Strict(name string) bool {
+	candidates := overloads()[name]
+	return candidates != nil && !slices.ContainsFunc(candidates, func(f *function) bool { return f.seesNulls })
+}
+
+// Deterministic reports whether e always gives the same result for the same row.
+func Deterministic(e *expr.Expr) bool {
+	for e := range e.All() {
+		if e.Op == expr.OpCall && slices.ContainsFunc(overloads()[e.Name], func(f *function) bool { return f.volatile }) {
+			return false
+		}
+	}
+	return true
+}
+
+// CanFail reports whether some row could make e raise an error.
+func CanFail(e *expr.Expr) bool {
+	for e := range e.All() {
+		switch e.Op {
+		case expr.OpCast:
+			if !castOf(e.Args[0].Type, e.Type).safe {
+				return true
+			}
+		case expr.OpCall:
+			if f, _, err := resolveCall(e); err != nil || f.fails != nil && f.fails(e) {
+				return true
+			}
+		}
+	}
+	return false
+}
