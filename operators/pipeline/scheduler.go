@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -22,36 +23,45 @@ func (s *Scheduler) Workers() int { return cap(s.cores) }
 // Run pushes all of p's rows, and returns once its workers have. It does not
 // seal the collector, which other pipelines may also feed.
 func (s *Scheduler) Run(ctx context.Context, p *Pipeline) error {
-	err := s.spread(ctx, s.Workers(), func(ctx context.Context, worker int) error {
+	group, working := errgroup.WithContext(ctx)
+	// ErrEnough stops only the taking of morsels: other workers may still hold rows that count.
+	taking, enough := context.WithCancel(working)
+	defer enough()
+	spread(group, s.Workers(), func(worker int) error {
 		var chain *chain
 		for {
-			morsel, err := p.Source.Next(ctx)
+			morsel, err := p.Source.Next(taking)
+			if taking.Err() != nil {
+				return nil
+			}
 			if morsel == nil || err != nil {
 				return err
 			}
-			err = s.onCore(ctx, func() (err error) {
+			err = s.onCore(working, func() (err error) {
 				if chain == nil {
-					if chain, err = openChain(ctx, p); err != nil {
+					if chain, err = openChain(working, p); err != nil {
 						return err
 					}
 				}
 				return chain.run(morsel, worker)
 			})
+			if errors.Is(err, ErrEnough) {
+				enough()
+				return nil
+			}
 			if err != nil {
 				return err
 			}
 		}
 	})
-	if errors.Is(err, ErrEnough) {
-		return nil
-	}
-	return err
+	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
 // Each calls job with every number below n, in parallel, and stops at the first error.
 func (s *Scheduler) Each(ctx context.Context, n int, job func(i int) error) error {
 	var taken atomic.Int64
-	return s.spread(ctx, min(n, s.Workers()), func(ctx context.Context, _ int) error {
+	group, ctx := errgroup.WithContext(ctx)
+	spread(group, min(n, s.Workers()), func(int) error {
 		for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
 			if err := s.onCore(ctx, func() error { return job(i) }); err != nil {
 				return err
@@ -59,6 +69,7 @@ func (s *Scheduler) Each(ctx context.Context, n int, job func(i int) error) erro
 		}
 		return nil
 	})
+	return group.Wait()
 }
 
 // Wait lends the caller's core to others during wait. Only a sink may call it, within Push.
@@ -68,15 +79,13 @@ func (s *Scheduler) Wait(wait func() error) error {
 	return wait()
 }
 
-func (s *Scheduler) spread(ctx context.Context, workers int, work func(ctx context.Context, worker int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
+func spread(group *errgroup.Group, workers int, work func(worker int) error) {
 	for worker := range workers {
 		group.Go(func() (err error) {
 			defer sqlerr.Recover(&err)
-			return work(ctx, worker)
+			return work(worker)
 		})
 	}
-	return group.Wait()
 }
 
 func (s *Scheduler) onCore(ctx context.Context, work func() error) error {

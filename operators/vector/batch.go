@@ -1,6 +1,9 @@
 package vector
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Batch is up to [BatchRows] rows of some columns, of which there may be none.
 type Batch struct {
@@ -61,6 +64,22 @@ func Batches(columns []*Vector, from, to int) iter.Seq[*Batch] {
 				batch.Columns[i] = &views[i]
 			}
 			if !yield(&batch) {
+				return
+			}
+		}
+	}
+}
+
+// Gathered yields copies of the given rows of long columns, in the order given.
+func Gathered(columns []*Vector, rows []int32) iter.Seq[*Batch] {
+	return func(yield func(*Batch) bool) {
+		buffers := make([]Buffer, len(columns))
+		batch := Batch{Columns: make([]*Vector, len(columns))}
+		for chunk := range slices.Chunk(rows, BatchRows) {
+			for i, column := range columns {
+				batch.Columns[i] = buffers[i].Take(column, chunk)
+			}
+			if batch.Len = len(chunk); !yield(&batch) {
 				return
 			}
 		}

@@ -39,14 +39,18 @@ func (r *Rows) Append(b *Batch) error {
 	return nil
 }
 
-// Absorb moves all rows of other to the end of r.
-func (r *Rows) Absorb(other *Rows) error {
-	if r.len == 0 {
-		*r, *other = *other, *r
-		return nil
+// Absorb moves all rows of the others to the end of r.
+func (r *Rows) Absorb(others ...*Rows) error {
+	for _, other := range others {
+		if r.len == 0 {
+			*r, *other = *other, *r
+		}
+		if err := r.Append(&Batch{Columns: other.columns, Len: other.len}); err != nil {
+			return err
+		}
+		other.Free()
 	}
-	defer other.Free()
-	return r.Append(&Batch{Columns: other.columns, Len: other.len})
+	return nil
 }
 
 // Free gives the memory back and leaves the store empty.

@@ -81,6 +81,11 @@ func Encoded(dict *Vector, codes []int32) Vector {
 	return Vector{Type: dict.Type, Layout: dict.Layout, Encoding: Dictionary, Len: len(codes), Dict: dict, Codes: codes}
 }
 
+// SameCodes reports whether one code decides a row of both a and b, as it does for columns of one side of a join.
+func SameCodes(a, b *Vector) bool {
+	return len(a.Codes) > 0 && len(b.Codes) > 0 && &a.Codes[0] == &b.Codes[0]
+}
+
 // Bytes returns value i of a flat or constant string vector.
 func (v *Vector) Bytes(i int) []byte { return v.Data[v.Offsets[i]:v.Offsets[i+1]] }
 

@@ -1,0 +1,109 @@
+package hashtable
+
+import (
+	"bytes"
+
+	"shoal/catalog/types"
+	"shoal/operators/vector"
+)
+
+// A search is the state of one batch's way through a table. Rows are known by
+// their rank in the selection.
+type search struct {
+	cursors    []uint64 // the next slot to try, for each row
+	candidates []int32  // the rows that have found their tag
+	refuted    []int32  // the candidates whose keys then differed
+
+	rows, ids    []int32
+	differs      []uint8
+	probe, table vector.Buffer
+	warmed       uint64
+}
+
+// begin points every row at its first slot, and returns all rows.
+func (s *search) begin(t *Table, hashes []uint64) []int32 {
+	s.cursors = append(s.cursors[:0], hashes...)
+	if len(t.slots) > cachedSlots {
+		// A loop with no branches has many misses in flight, where the real one would have few.
+		mask, sum := uint64(len(t.slots)-1), uint64(0)
+		for _, hash := range hashes {
+			sum += t.slots[hash&mask]
+		}
+		s.warmed = sum
+	}
+	return vector.All(len(hashes))
+}
+
+// verify compares the candidates' keys with those of their ids, and returns the rows that must look further.
+func (s *search) verify(t *Table, ids []int32, keys *vector.Batch) []int32 {
+	n := len(s.candidates)
+	if n == 0 {
+		return nil
+	}
+	s.rows, s.ids, s.differs = vector.Resized(s.rows, n), vector.Resized(s.ids, n), vector.Resized(s.differs, n)
+	vector.Gather(s.rows, keys.Selection(), s.candidates)
+	vector.Gather(s.ids, ids, s.candidates)
+	clear(s.differs)
+	for k, stored := range t.Keys() {
+		s.compare(keys.Columns[k], stored)
+	}
+	s.refuted = s.refuted[:0]
+	if bytes.IndexByte(s.differs, 1) < 0 {
+		return nil
+	}
+	for c, i := range s.candidates {
+		if s.differs[c] != 0 {
+			ids[i], s.refuted = Absent, append(s.refuted, i)
+		}
+	}
+	return s.refuted
+}
+
+func (s *search) compare(key, stored *vector.Vector) {
+	if key.Layout == vector.Bytes {
+		compareStrings(s.differs, key, s.rows, stored, s.ids)
+		return
+	}
+	layout := max(key.Layout, stored.Layout)
+	a, b := s.probe.Widen(key, s.rows, layout), s.table.Widen(stored, s.ids, layout)
+	if a.Nulls == nil && b.Nulls == nil && layout != vector.Float64 && bytes.Equal(a.Data, b.Data) {
+		return
+	}
+	switch layout {
+	case vector.Int8:
+		compareFixed[int8](s.differs, a, b)
+	case vector.Int16:
+		compareFixed[int16](s.differs, a, b)
+	case vector.Int32:
+		compareFixed[int32](s.differs, a, b)
+	case vector.Int64:
+		compareFixed[int64](s.differs, a, b)
+	case vector.Int128:
+		compareFixed[types.Int128](s.differs, a, b)
+	default:
+		compareFixed[float64](s.differs, a, b)
+	}
+}
+
+func compareFixed[T vector.Fixed](differs []uint8, a, b *vector.Vector) {
+	as, bs := vector.Values[T](a), vector.Values[T](b)
+	for i, x := range as {
+		y, null := bs[i], isNull(a, i)
+		bothNaN := x != x && y != y //nolint:staticcheck // a test for NaN that every T allows
+		if null != isNull(b, i) || x != y && !null && !bothNaN {
+			differs[i] = 1
+		}
+	}
+}
+
+func compareStrings(differs []uint8, key *vector.Vector, rows []int32, stored *vector.Vector, ids []int32) {
+	for i, row := range rows {
+		v, at := key.Resolve(int(row))
+		id, null := int(ids[i]), isNull(v, at)
+		if null != isNull(stored, id) || !null && !bytes.Equal(v.Bytes(at), stored.Bytes(id)) {
+			differs[i] = 1
+		}
+	}
+}
+
+func isNull(v *vector.Vector, i int) bool { return v.Nulls != nil && v.Nulls[i] }

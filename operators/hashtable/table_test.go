@@ -1,0 +1,49 @@
+package hashtable
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"shoal/catalog/types"
+	"shoal/operators/memory"
+	"shoal/operators/vector"
+	"shoal/operators/vector/vectortest"
+)
+
+func TestEqualKeysGetOneIDHoweverHashesCollide(t *testing.T) {
+	keyTypes := []types.Type{types.BigInt, types.Varchar, types.Double, types.Decimal(30, 0)}
+	for _, hashMask := range []uint64{1<<64 - 1, 0x3f} {
+		r := rand.New(rand.NewPCG(1, hashMask))
+		table, idOf := New(memory.NewPool(1<<30).Open(0), keyTypes), map[string]int32{}
+		var (
+			hasher vector.Hasher
+			finder Finder
+		)
+		for _, b := range vectortest.Batches(r, keyTypes, vectortest.Table(r, keyTypes, 4000, 6)) {
+			hashes, found, ids := hasher.Hash(b), make([]int32, b.Rows()), make([]int32, b.Rows())
+			for i := range hashes {
+				hashes[i] &= hashMask
+			}
+			finder.Find(table, found, b, hashes)
+			known := int32(table.Len())
+			if err := table.Insert(ids, b, hashes); err != nil {
+				t.Fatal(err)
+			}
+			for i, row := range vectortest.Rows(b) {
+				key := fmt.Sprint(row)
+				if _, ok := idOf[key]; !ok {
+					idOf[key] = ids[i]
+				}
+				wantFound := ids[i]
+				if wantFound >= known {
+					wantFound = Absent
+				}
+				stored := vectortest.Rows(&vector.Batch{Columns: table.Keys(), Sel: ids[i : i+1]})[0]
+				if ids[i] != idOf[key] || found[i] != wantFound || vectortest.CompareRows(stored, row) != 0 {
+					t.Fatalf("%v: inserted as %d, found as %d, first was %d", row, ids[i], found[i], idOf[key])
+				}
+			}
+		}
+	}
+}
