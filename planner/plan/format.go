@@ -76,7 +76,7 @@ func (f *Formatter) Describe(n *Node) string {
 	case *With:
 		return fmt.Sprint("With ", op.ID)
 	case *Shared:
-		return fmt.Sprint("Shared ", op.ID, " ", f.columns(op.Columns))
+		return words(fmt.Sprint("Shared ", op.ID), f.columns(op.Columns), clause("runtime", list(op.RuntimeFilters, f.target)))
 	case *Receive:
 		return words(fmt.Sprint("Receive stage ", op.Stage), f.columns(op.Columns), clause("runtime", list(op.RuntimeFilters, f.target)))
 	case *Filter:

@@ -48,6 +48,8 @@ type Shared struct {
 	// Columns[i] is column From[i] of the shared plan.
 	Columns []expr.Column
 	From    []expr.ColumnID
+	// RuntimeFilters apply to this reader alone.
+	RuntimeFilters []FilterTarget
 }
 
 func (s *Shared) columns([]*Node) []expr.Column { return s.Columns }

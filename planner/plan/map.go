@@ -66,7 +66,7 @@ func (m mapper) op(op Op) Op {
 	case *Values:
 		return &Values{Columns: m.columns(op.Columns), Rows: op.Rows}
 	case *Shared:
-		return &Shared{ID: op.ID, Columns: m.columns(op.Columns), From: each(op.From, m.id)}
+		return &Shared{ID: op.ID, Columns: m.columns(op.Columns), From: each(op.From, m.id), RuntimeFilters: each(op.RuntimeFilters, m.target)}
 	case *Receive:
 		r := *op
 		r.Columns, r.RuntimeFilters = m.columns(r.Columns), each(r.RuntimeFilters, m.target)

@@ -1,0 +1,83 @@
+package stages
+
+import (
+	"shoal/operators/expr"
+	"shoal/planner/plan"
+)
+
+const (
+	// fewRows are so few that one peer deals with them sooner than a further exchange would.
+	fewRows = 10_000
+	// The sizes assumed of values in an exchange.
+	numberBytes, stringBytes = 8, 24
+)
+
+// gather brings f's rows to the coordinator.
+func (c *cutter) gather(f fragment) fragment {
+	if !f.spread {
+		return f
+	}
+	return fragment{Node: c.exchange(f, Output{Routing: Gather}, f.Columns())}
+}
+
+// broadcast gives every peer all of f's rows. Only a join's build side can use that.
+func (c *cutter) broadcast(f fragment) *plan.Node {
+	return c.exchange(f, Output{Routing: Broadcast}, f.Columns())
+}
+
+// shuffle sends each of f's rows to the peer that its keys hash to.
+func (c *cutter) shuffle(f fragment, keys []*expr.Expr) fragment {
+	columns := f.Columns()
+	sent := &plan.Project{Columns: columns, Exprs: expr.Refs(columns)}
+	output := Output{Routing: Shuffle}
+	after := distribution{spread: true}
+	for _, key := range keys {
+		column, ok := key.AsColumn()
+		if !ok {
+			column = c.ids.Column("key", key.Type)
+			sent.Columns, sent.Exprs = append(sent.Columns, column), append(sent.Exprs, key)
+		}
+		output.Keys = append(output.Keys, position(sent.Columns, column.ID))
+		after.hash = append(after.hash, expr.SetOf(column))
+	}
+	if len(sent.Columns) > len(columns) {
+		f = f.under(&plan.Node{Op: sent, Rows: f.Rows})
+	}
+	return fragment{c.exchange(f, output, columns), after}
+}
+
+// colocate brings together the rows that agree on keys, for an operator that has about so many to deal with.
+func (c *cutter) colocate(f fragment, keys []expr.Column, rows float64) fragment {
+	switch {
+	case f.groups(keys):
+		return f
+	case len(keys) == 0, rows <= fewRows && c.fits(bytes(rows, f.Node)):
+		return c.gather(f)
+	}
+	return c.shuffle(f, expr.Refs(keys))
+}
+
+// exchange ends the stage at f, and returns the node that receives columns, which are the first of f's.
+func (c *cutter) exchange(f fragment, output Output, columns []expr.Column) *plan.Node {
+	receive := &plan.Receive{Stage: c.addStage(f, output), Columns: columns}
+	for i := range columns {
+		receive.From = append(receive.From, i)
+	}
+	return &plan.Node{Op: receive, Rows: f.Rows}
+}
+
+// fits reports whether so many bytes may be sent whole to a peer.
+func (c *cutter) fits(bytes float64) bool { return bytes < float64(c.BroadcastLimit) }
+
+// bytes estimates the size of so many of n's rows.
+func bytes(rows float64, n *plan.Node) float64 {
+	width := 0.0
+	for _, column := range n.Columns() {
+		if column.Type.IsBytes() {
+			width += stringBytes
+		} else {
+			width += numberBytes
+		}
+	}
+	return rows * width
+}
