@@ -1,0 +1,77 @@
+// Package coordinator runs a planned query on the mesh and returns its result.
+//
+// The peer that starts a query coordinates it: it fixes the query's peers, starts
+// a task of each stage on them, deals out splits and unites runtime filters. The
+// reader gets exactly the right rows or an error: the first failure anywhere, or
+// the loss of a peer, fails the query and cancels the rest. A peer in no mesh runs
+// the same code. Start at [Coordinator.Start].
+package coordinator
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"shoal/node/link"
+	"shoal/node/worker"
+	"shoal/planner/stages"
+)
+
+// What callers hand over and get back.
+type (
+	// Config is what a peer gives its queries. Its Mesh is [link.Gossip], or [link.Alone] when embedded.
+	Config = worker.Config
+	// A Query is a planned query. The scans of its plan must have their Table.
+	Query = link.Query
+	// A Catalog is the definition of a catalog that a query scans.
+	Catalog = link.Catalog
+	// Options are a query's settings.
+	Options = link.Options
+	// A Task describes a task of this peer.
+	Task = worker.Task
+)
+
+// A Coordinator starts queries, and runs this peer's tasks of all queries. It is safe for concurrent use.
+type Coordinator struct {
+	mesh    link.Mesh
+	self    link.Peer
+	worker  *worker.Worker
+	started atomic.Uint64
+}
+
+// New returns a peer's coordinator, which takes tasks from other peers until it is closed.
+func New(config Config) *Coordinator {
+	return &Coordinator{mesh: config.Mesh, self: config.Mesh.Self(), worker: worker.New(config)}
+}
+
+// Close ends the tasks of other peers' queries and waits for them. Executions are their readers' to close.
+func (c *Coordinator) Close() { c.worker.Close() }
+
+// Peers returns the peers that a query would now be spread over, this one first.
+func (c *Coordinator) Peers() []link.Peer {
+	alive, _ := c.mesh.Alive()
+	peers := []link.Peer{c.self}
+	for _, peer := range alive {
+		if peer.Name != c.self.Name {
+			peers = append(peers, peer)
+		}
+	}
+	return peers
+}
+
+// Tasks returns this peer's running and recent tasks, whichever peer coordinates them.
+func (c *Coordinator) Tasks() []Task { return c.worker.Tasks() }
+
+// Start starts a query without waiting for any peer or source. The query is
+// canceled when ctx ends. The execution must be closed.
+func (c *Coordinator) Start(ctx context.Context, query Query) (*Execution, error) {
+	a := &link.Assignment{
+		Query:     query,
+		Execution: link.ExecutionID{Coordinator: c.self, Serial: c.started.Add(1)},
+		Peers:     []link.Peer{c.self},
+	}
+	if slices.ContainsFunc(query.Plan.Stages, func(s *stages.Stage) bool { return s.Spread }) {
+		a.Peers = c.Peers()
+	}
+	return c.execute(ctx, a)
+}

@@ -1,0 +1,121 @@
+package exchange
+
+import (
+	"encoding/binary"
+
+	"shoal/catalog/types"
+	"shoal/operators/vector"
+)
+
+// A page is its number of rows and then its columns, whose types both peers know
+// from the plan. Numbers are unsigned varints. A column is one of these forms:
+const (
+	formFlat     = iota // values
+	formConstant        // values, of which there is one
+	formCoded           // the number of a dictionary sent before, and codes as values
+	formDefining        // the length and values of the next dictionary, and codes as values
+)
+
+// Values are a byte that holds their layout and this flag, a bit for each if the
+// flag is set, and their bytes. Integers take the narrowest layout that holds
+// them. Strings are preceded by their lengths, as values.
+const hasNulls = 0x80
+
+// maxDictionaryBytes bounds the dictionaries of one transfer, which the receiver must keep.
+const maxDictionaryBytes = 64 << 20
+
+// An encoder writes the pages of one transfer.
+type encoder struct {
+	out []byte
+
+	dictionaries        map[*vector.Vector]*dictionaryUse
+	defined, dictBytes  int
+	flattened, narrowed vector.Buffer
+	lengths             []int64
+}
+
+type dictionaryUse struct {
+	rows   int // that have been sent with it or without
+	number int // from 1, once it has been sent
+}
+
+func (e *encoder) number(n int) { e.out = binary.AppendUvarint(e.out, uint64(n)) }
+
+func (e *encoder) page(b *vector.Batch) {
+	e.number(b.Len)
+	for _, v := range b.Columns {
+		switch {
+		case v.Encoding == vector.Constant:
+			one := *v
+			one.Encoding, one.Len = vector.Flat, 1
+			e.number(formConstant)
+			e.values(&one)
+		case v.Encoding == vector.Dictionary && v.Layout == vector.Bytes && e.dictionary(v):
+			e.values(vector.Of(types.Integer, v.Codes, nil))
+		default:
+			e.number(formFlat)
+			e.values(e.flattened.Flat(v, nil))
+		}
+	}
+}
+
+// dictionary writes or names v's dictionary, if that pays. One is sent only when
+// as many rows have used it as it has entries, so a few rows from the build side
+// of a large join never drag all of it along.
+func (e *encoder) dictionary(v *vector.Vector) bool {
+	use := e.dictionaries[v.Dict]
+	if use == nil {
+		if e.dictionaries == nil {
+			e.dictionaries = map[*vector.Vector]*dictionaryUse{}
+		}
+		use = new(dictionaryUse)
+		e.dictionaries[v.Dict] = use
+	}
+	use.rows += v.Len
+	switch {
+	case use.number > 0:
+		e.number(formCoded)
+		e.number(use.number - 1)
+	case use.rows >= v.Dict.Len && e.dictBytes+v.Dict.Size() <= maxDictionaryBytes:
+		e.defined++
+		e.dictBytes += v.Dict.Size()
+		use.number = e.defined
+		e.number(formDefining)
+		e.number(v.Dict.Len)
+		e.values(v.Dict)
+	}
+	return use.number > 0
+}
+
+// values writes a flat vector.
+func (e *encoder) values(v *vector.Vector) {
+	if v.Layout > vector.Int8 && v.Layout <= vector.Int64 {
+		v = e.narrowed.Widen(v, nil, min(v.Layout, vector.Narrowest(vector.Bounds(v))))
+	}
+	if v.Nulls == nil {
+		e.out = append(e.out, byte(v.Layout))
+	} else {
+		e.out = append(e.out, byte(v.Layout)|hasNulls)
+		e.bits(vector.NullBytes(v.Nulls))
+	}
+	if v.Layout != vector.Bytes {
+		e.out = append(e.out, v.Data...)
+		return
+	}
+	e.lengths = vector.Resized(e.lengths, v.Len)
+	for i := range e.lengths {
+		e.lengths[i] = int64(v.Offsets[i+1] - v.Offsets[i])
+	}
+	e.values(vector.Of(types.BigInt, e.lengths, nil))
+	e.out = append(e.out, v.Data[v.Offsets[0]:v.Offsets[v.Len]]...)
+}
+
+func (e *encoder) bits(flags []uint8) {
+	// Multiplying moves the low bit of each of eight bytes into the top byte.
+	const gather = 0x0102040810204080
+	for len(flags) > 0 {
+		var eight [8]byte
+		flags = flags[copy(eight[:], flags):]
+		e.out = append(e.out, byte(binary.LittleEndian.Uint64(eight[:])*gather>>56))
+	}
+}

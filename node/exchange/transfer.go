@@ -1,0 +1,140 @@
+package exchange
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"math"
+
+	"shoal/catalog/sqlerr"
+	"shoal/operators/memory"
+)
+
+// A transfer is a run of frames, each a header and a body. The header is
+//
+//	checksum  4 bytes, CRC-32C of all that follows in the frame
+//	version   1 byte
+//	sequence  4 bytes, the number of the page
+//	size      4 bytes, of the body
+//
+// all little-endian. The body is a page, or empty in the last frame: a stream
+// that merely stops is broken, and never taken for a complete one.
+const (
+	wireVersion = 1
+	headerBytes = 13
+)
+
+func checksum(frame []byte) uint32 {
+	return crc32.Checksum(frame[4:], crc32.MakeTable(crc32.Castagnoli))
+}
+
+// sealFrame fills in the header with which frame begins.
+func sealFrame(frame []byte, sequence int) {
+	frame[4] = wireVersion
+	binary.LittleEndian.PutUint32(frame[5:], uint32(sequence))
+	binary.LittleEndian.PutUint32(frame[9:], uint32(len(frame)-headerBytes))
+	binary.LittleEndian.PutUint32(frame, checksum(frame))
+}
+
+// Send writes the pages of r, which came from [Exchange.Read], to w as they are made.
+func (r *Reader) Send(ctx context.Context, w io.Writer) error {
+	var (
+		e      encoder
+		header [headerBytes]byte
+	)
+	for sequence := r.cursors[0].next; ; {
+		pages, err := r.take(ctx, morselPages)
+		if err != nil {
+			return err
+		}
+		if len(pages) == 0 {
+			sealFrame(header[:], sequence)
+			_, err = w.Write(header[:])
+			return err
+		}
+		e.out = e.out[:0]
+		for _, p := range pages {
+			start := len(e.out)
+			e.out = append(e.out, header[:]...)
+			if e.page(&p.Batch); len(e.out)-start > math.MaxInt32 {
+				return sqlerr.New(sqlerr.LimitExceeded, "a batch of more than 2 GiB cannot be sent to another peer")
+			}
+			sealFrame(e.out[start:], sequence)
+			sequence++
+		}
+		if _, err := w.Write(e.out); err != nil {
+			return err
+		}
+	}
+}
+
+// Fill reads into the inbox what another peer sends of its output from the page
+// numbered sequence on. It succeeds once for each peer that routes rows to this one.
+func (e *Exchange) Fill(ctx context.Context, from io.Reader, sequence int) error {
+	frames := frameReader{from: from, account: e.store.Account}
+	defer func() { memory.Free(frames.account, frames.buffer) }()
+	d := decoder{account: e.store.Account, columns: e.route.Columns}
+	for ; ; sequence++ {
+		body, err := frames.next(sequence)
+		if errors.Is(err, io.EOF) {
+			return io.ErrUnexpectedEOF
+		} else if err != nil {
+			return err
+		}
+		if len(body) == 0 {
+			e.finish(&e.inbox)
+			return nil
+		}
+		p, err := d.page(body)
+		if err != nil {
+			return err
+		}
+		full, err := e.add(&e.inbox, 0, p)
+		if full {
+			err = e.await(ctx, e.inbox.hasRoom)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+type frameReader struct {
+	from    io.Reader
+	account *memory.Account
+	buffer  []byte
+}
+
+// next returns the body of the next frame, valid until the next call.
+func (f *frameReader) next(sequence int) ([]byte, error) {
+	f.buffer = f.buffer[:0]
+	if err := f.read(headerBytes); err != nil {
+		return nil, err
+	}
+	if version := f.buffer[4]; version != wireVersion {
+		return nil, sqlerr.New(sqlerr.NotSupported, "another peer sent a page of version %d, and this one reads version %d", version, wireVersion)
+	}
+	if err := f.read(int(binary.LittleEndian.Uint32(f.buffer[9:]))); err != nil {
+		return nil, err
+	}
+	if binary.LittleEndian.Uint32(f.buffer) != checksum(f.buffer) {
+		return nil, errDamaged("its checksum is wrong")
+	}
+	if binary.LittleEndian.Uint32(f.buffer[5:]) != uint32(sequence) {
+		return nil, errDamaged("it is out of sequence")
+	}
+	return f.buffer[headerBytes:], nil
+}
+
+func (f *frameReader) read(size int) (err error) {
+	if f.buffer, err = memory.Grow(f.account, f.buffer, size); err == nil {
+		_, err = io.ReadFull(f.from, f.buffer[len(f.buffer)-size:])
+	}
+	return err
+}
+
+func errDamaged(why string) error {
+	return sqlerr.New(sqlerr.CorruptData, "a page from another peer is damaged: %s", why)
+}

@@ -1,0 +1,128 @@
+// Package worker runs a peer's tasks, for its own coordinator and for those of other peers.
+//
+// The tasks of one query on one peer make up a [Share]. They have one memory
+// account, which closes only when all of their goroutines have returned. A share
+// decides nothing about the query: it reports to the coordinator, failures too,
+// and runs until it is stopped or loses the coordinator. Start at [Worker.Start].
+package worker
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"shoal/catalog/sqlerr"
+	"shoal/connectors/connector"
+	"shoal/node/link"
+	"shoal/operators/memory"
+	"shoal/operators/pipeline"
+)
+
+// Config is what a peer gives its queries.
+type Config struct {
+	Mesh   link.Mesh
+	Cores  *pipeline.Scheduler
+	Memory *memory.Pool
+	// Open returns the connector for a definition. It is called concurrently, once
+	// for each query on each peer, so it should keep connectors that hold caches.
+	Open   func(link.Catalog) (connector.Connector, error)
+	Logger *slog.Logger // nil logs nothing
+}
+
+// A Worker runs tasks. It is safe for concurrent use.
+type Worker struct {
+	config Config
+	self   link.Peer
+
+	ctx     context.Context // ends at Close
+	cancel  context.CancelFunc
+	serving sync.WaitGroup
+
+	mu      sync.Mutex
+	shares  map[link.ExecutionID]*Share
+	started chan struct{} // closed when a share starts; nil unless someone waits for that
+	recent  history
+}
+
+// New returns a worker that serves the peers of config.Mesh until it is closed.
+func New(config Config) *Worker {
+	if config.Logger == nil {
+		config.Logger = slog.New(slog.DiscardHandler)
+	}
+	w := &Worker{config: config, self: config.Mesh.Self(), shares: map[link.ExecutionID]*Share{}}
+	w.ctx, w.cancel = context.WithCancel(context.Background())
+	w.handle(link.ControlProtocol, w.serveControl)
+	w.handle(link.PageProtocol, w.servePages)
+	return w
+}
+
+// Close ends the work for other peers and waits for it. Shares from [Worker.Start] are their callers' to close.
+func (w *Worker) Close() {
+	w.mu.Lock()
+	w.cancel()
+	w.mu.Unlock()
+	w.serving.Wait()
+}
+
+func (w *Worker) handle(protocol string, serve func(link.Stream) error) {
+	w.config.Mesh.Handle(protocol, func(s link.Stream) {
+		if !w.admit() {
+			_ = s.Reset()
+			return
+		}
+		defer w.serving.Done()
+		defer link.Bind(w.ctx, s)()
+		if err := guard(func() error { return serve(s) }); err != nil {
+			w.config.Logger.Debug("a peer's stream ended early", "protocol", protocol, "error", err)
+		}
+	})
+}
+
+func (w *Worker) admit() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.ctx.Err() != nil {
+		return false
+	}
+	w.serving.Add(1)
+	return true
+}
+
+// guard turns a panic in work into an error.
+func guard(work func() error) (err error) {
+	defer sqlerr.Recover(&err)
+	return work()
+}
+
+func (w *Worker) register(s *Share) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.shares[s.assignment.Execution] = s
+	if w.started != nil {
+		close(w.started)
+		w.started = nil
+	}
+}
+
+// enter waits for a share to start, since its readers may hear of a query before
+// this peer does. The share stays open until the caller calls its running.Done.
+func (w *Worker) enter(ctx context.Context, id link.ExecutionID) (*Share, error) {
+	for {
+		w.mu.Lock()
+		if s := w.shares[id]; s != nil && !s.closing {
+			s.running.Add(1)
+			w.mu.Unlock()
+			return s, nil
+		}
+		if w.started == nil {
+			w.started = make(chan struct{})
+		}
+		started := w.started
+		w.mu.Unlock()
+		select {
+		case <-started:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
