@@ -5,9 +5,9 @@
 // page that is still held. Readers on that peer get the pages themselves; other
 // peers pull them over a stream, once each, into an inbox.
 //
-// A producer waits while it is far ahead of its readers, but never while one of
-// them is waiting for it. So back-pressure cannot deadlock a query, whatever
-// order its tasks read their inputs in. Start at [New].
+// A producer waits while it is far ahead of its readers, but passes over one that
+// has stopped if another is waiting for rows. So back-pressure cannot deadlock a
+// query, whatever order its tasks read their inputs in. Start at [New].
 package exchange
 
 import (
@@ -30,6 +30,8 @@ var ErrUnwanted = errors.New("no reader wants more rows")
 type Store struct {
 	Account *memory.Account
 	Cores   *pipeline.Scheduler
+	// Window is how many bytes the writers of an exchange may run ahead of its readers.
+	Window int64
 	// Retain is how many bytes of pages the query may hold before those that
 	// all their readers have passed are dropped.
 	Retain int64
@@ -87,8 +89,8 @@ type Exchange struct {
 // waits for it any more, but the pages that are there can be read.
 func New(ctx context.Context, store *Store, route Route, self int) *Exchange {
 	e := &Exchange{ctx: ctx, store: store, route: route, self: self}
-	e.output.open(ctx, route.partitions())
-	e.inbox.open(ctx, 1)
+	e.output.open(ctx, route.partitions(), store.Window)
+	e.inbox.open(ctx, 1, store.Window)
 	e.output.retained = !route.Final
 	e.inbox.logs[0].awaited = route.Readers[self]
 	if self < route.Producers {

@@ -7,9 +7,6 @@ import (
 	"shoal/operators/vector"
 )
 
-// windowBytes is how far writers may run ahead of the readers.
-const windowBytes = 8 << 20
-
 // vectorOverhead is about what a vector takes apart from its values.
 const vectorOverhead = 256
 
@@ -37,6 +34,7 @@ type log struct {
 
 	written, taken int64 // bytes added, and taken by the furthest reader
 	starved        bool  // a reader has asked for a page that is not there yet
+	stalled        bool  // no reader has taken a page for a while, though another log was starved
 }
 
 // A cursor is one reader's place in a log.
@@ -60,7 +58,9 @@ func (l *log) add(p *page) {
 func (c *cursor) take() *page {
 	p := c.log.pages[c.next-c.log.first]
 	c.next++
-	c.log.taken = max(c.log.taken, p.end)
+	if p.end > c.log.taken {
+		c.log.taken, c.log.stalled = p.end, false
+	}
 	return p
 }
 
@@ -83,13 +83,15 @@ func (l *log) dropPassed() (freed int64) {
 type flow struct {
 	logs     []*log
 	writers  int // that have not finished
+	window   int64
 	retained bool
 
 	ctx     context.Context // of the writers
 	abandon context.CancelCauseFunc
 }
 
-func (f *flow) open(ctx context.Context, logs int) {
+func (f *flow) open(ctx context.Context, logs int, window int64) {
+	f.window = window
 	f.ctx, f.abandon = context.WithCancelCause(ctx)
 	for range logs {
 		f.logs = append(f.logs, new(log))
@@ -112,20 +114,4 @@ func (f *flow) abandonIfUnread() {
 	if f.writers > 0 && !slices.ContainsFunc(f.logs, (*log).hasReaders) {
 		f.abandon(ErrUnwanted)
 	}
-}
-
-// hasRoom reports whether the writers may go on. A starved reader lets them,
-// however far behind the others are: they may be waiting for it to finish.
-func (f *flow) hasRoom() bool {
-	var unread int64
-	for _, l := range f.logs {
-		if !l.hasReaders() {
-			continue
-		}
-		if l.starved {
-			return true
-		}
-		unread += l.written - l.taken
-	}
-	return unread < windowBytes
 }

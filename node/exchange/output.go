@@ -71,7 +71,7 @@ func (s *sink) Push(b *vector.Batch) error {
 		return nil
 	}
 	s.full = false
-	return e.store.Cores.Wait(func() error { return e.await(e.output.ctx, e.output.hasRoom) })
+	return e.store.Cores.Wait(func() error { return e.awaitRoom(e.output.ctx, &e.output) })
 }
 
 // shuffle divides b's rows among the partitions. The hash is mixed again, since

@@ -93,7 +93,7 @@ func (r *Reader) starve() (more bool) {
 		if c.flow.writers == 0 {
 			continue
 		}
-		if !c.flow.hasRoom() {
+		if !c.log.starved && !c.flow.hasRoom() {
 			r.exchange.wake()
 		}
 		c.log.starved, more = true, true

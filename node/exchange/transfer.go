@@ -93,7 +93,7 @@ func (e *Exchange) Fill(ctx context.Context, from io.Reader, sequence int) error
 		}
 		full, err := e.add(&e.inbox, 0, p)
 		if full {
-			err = e.await(ctx, e.inbox.hasRoom)
+			err = e.awaitRoom(ctx, &e.inbox)
 		}
 		if err != nil {
 			return err

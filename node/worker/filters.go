@@ -12,7 +12,8 @@ import (
 )
 
 // maxSentFilterBytes is the size past which a filter costs more to send than it is likely to save.
-const maxSentFilterBytes = 32 << 20
+// It is divided among the tasks that make a part.
+const maxSentFilterBytes = 64 << 20
 
 // An awaitedFilter is a runtime filter that may not be complete yet.
 type awaitedFilter struct {
@@ -53,7 +54,7 @@ func (t *attempt) Publish(id plan.FilterID, part *keyfilter.Filter) {
 			return // every peer makes its own
 		}
 	}
-	if filterBytes(part) > maxSentFilterBytes {
+	if filterBytes(part)*int64(len(s.assignment.PeersOf(t.stage))) > maxSentFilterBytes {
 		part = nil
 	}
 	s.report(link.Report{Filter: &link.Filter{ID: id, Keys: part}})

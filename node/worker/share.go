@@ -14,12 +14,6 @@ import (
 	"shoal/planner/plan"
 )
 
-// A query of several peers retains up to this part of its memory limit in pages that have been read.
-const (
-	retainedFraction = 16
-	maxRetainedBytes = 256 << 20
-)
-
 // A Share is one peer's part in one execution of a query.
 type Share struct {
 	worker     *Worker
@@ -60,10 +54,7 @@ func (w *Worker) Start(ctx context.Context, a *link.Assignment, report func(link
 	for _, catalog := range a.Query.Catalogs {
 		s.connectors[catalog.Name] = sync.OnceValues(func() (connector.Connector, error) { return w.config.Open(catalog) })
 	}
-	store := &exchange.Store{Account: s.account, Cores: w.config.Cores}
-	if len(a.Peers) > 1 { // a peer on its own has nobody to read a page again for
-		store.Retain = min(cmp.Or(a.Query.Options.MemoryLimit, w.config.Memory.Limit())/retainedFraction, maxRetainedBytes)
-	}
+	store := s.newStore()
 	s.ctx, s.stop = context.WithCancel(ctx)
 	for _, stage := range a.Query.Plan.Stages {
 		s.exchanges = append(s.exchanges, exchange.New(s.ctx, store, routes[stage.ID], s.self))
@@ -75,6 +66,20 @@ func (w *Worker) Start(ctx context.Context, a *link.Assignment, report func(link
 		}
 	}
 	return s, nil
+}
+
+// newStore sizes the query's buffers by its memory limit. Each stage has an output
+// and an inbox, whose windows together take no more than a quarter of it.
+func (s *Share) newStore() *exchange.Store {
+	const minWindow, maxWindow, maxRetained = 256 << 10, 8 << 20, 64 << 20
+	config, a := &s.worker.config, s.assignment
+	limit := min(cmp.Or(a.Query.Options.MemoryLimit, config.Memory.Limit()), config.Memory.Limit())
+	windows := 2 * int64(len(a.Query.Plan.Stages))
+	store := &exchange.Store{Account: s.account, Cores: config.Cores, Window: min(max(limit/4/windows, minWindow), maxWindow)}
+	if len(a.Peers) > 1 { // a peer on its own has nobody to read a page again for
+		store.Retain = min(limit/32, maxRetained)
+	}
+	return store
 }
 
 // Result returns the reader of the query's result. It is called once, on the coordinator.

@@ -10,9 +10,13 @@ import (
 	"shoal/node/link"
 )
 
-// lookahead is how much work a task keeps in hand: enough to cover a round trip
-// to the coordinator, and so little that a slow peer holds nothing back.
-const lookahead = 5 * time.Millisecond
+// The lookahead is how much work a task keeps in hand: enough to cover a few round
+// trips to the coordinator, and so little that a slow peer holds nothing back.
+const (
+	lookaheadTrips = 4
+	minLookahead   = 5 * time.Millisecond
+	maxLookahead   = 50 * time.Millisecond
+)
 
 // A splitQueue holds the splits that a task has been granted of one scan and not begun.
 type splitQueue struct {
@@ -23,6 +27,8 @@ type splitQueue struct {
 	splits  []connector.Split
 	last    bool          // no more will be granted
 	granted chan struct{} // closed at the next grant; nil unless one is due
+	asked   time.Time
+	trip    time.Duration // that the latest grant took to come
 	demands []time.Time   // the calls of next within the lookahead
 }
 
@@ -31,7 +37,7 @@ func newSplitQueue(scan int, report func(link.Report)) *splitQueue {
 }
 
 func (q *splitQueue) next(ctx context.Context) (*connector.Split, error) {
-	q.noteDemand(time.Now())
+	q.noteDemand()
 	for {
 		split, want, granted := q.take()
 		if want > 0 {
@@ -48,9 +54,10 @@ func (q *splitQueue) next(ctx context.Context) (*connector.Split, error) {
 	}
 }
 
-func (q *splitQueue) noteDemand(now time.Time) {
+func (q *splitQueue) noteDemand() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	now, lookahead := time.Now(), min(max(lookaheadTrips*q.trip, minLookahead), maxLookahead)
 	old, _ := slices.BinarySearchFunc(q.demands, now.Add(-lookahead), time.Time.Compare)
 	q.demands = append(q.demands[old:], now)
 }
@@ -64,7 +71,7 @@ func (q *splitQueue) take() (split *connector.Split, want int, granted <-chan st
 		split, q.splits = &q.splits[0], q.splits[1:]
 	}
 	if pace := len(q.demands); !q.last && q.granted == nil && len(q.splits) <= pace/2 {
-		want, q.granted = pace-len(q.splits), make(chan struct{})
+		want, q.asked, q.granted = pace-len(q.splits), time.Now(), make(chan struct{})
 	}
 	return split, want, q.granted
 }
@@ -72,7 +79,7 @@ func (q *splitQueue) take() (split *connector.Split, want int, granted <-chan st
 func (q *splitQueue) fill(grant *link.Grant) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.splits, q.last = append(q.splits, grant.Splits...), grant.Last
+	q.splits, q.last, q.trip = append(q.splits, grant.Splits...), grant.Last, time.Since(q.asked)
 	close(q.granted)
 	q.granted = nil
 }

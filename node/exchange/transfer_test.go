@@ -1,0 +1,141 @@
+package exchange
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/vector"
+	"shoal/operators/vector/vectortest"
+	"shoal/planner/stages"
+)
+
+var texts = []types.Type{types.Varchar}
+
+func encode(t *testing.T, columns []types.Type, batches ...*vector.Batch) []byte {
+	e := New(t.Context(), newStore(0), route(stages.Gather, columns, 2, 1, 0), 1)
+	check(t, produce(e, batches...))
+	return wire(t, e, 0)
+}
+
+func decode(t *testing.T, columns []types.Type, sent []byte) ([]*vector.Batch, error) {
+	e := New(t.Context(), newStore(0), route(stages.Broadcast, columns, 1, 0, 1), 1)
+	if err := e.Fill(t.Context(), bytes.NewReader(sent), 0); err != nil {
+		return nil, err
+	}
+	return pagesOf(e.Receive()), nil
+}
+
+// coded returns full batches over one dictionary of 40-byte strings.
+func coded(entries, batches int) (all []*vector.Batch) {
+	values, codes := make([]types.Value, entries), make([]int32, vector.BatchRows)
+	for i := range values {
+		values[i] = types.StringValue(fmt.Sprintf("%040d", i))
+	}
+	for i := range codes {
+		codes[i] = int32(i * 7 % entries)
+	}
+	column := vector.Encoded(vector.FromValues(types.Varchar, values...), codes)
+	return slices.Repeat([]*vector.Batch{{Columns: []*vector.Vector{&column}, Len: len(codes)}}, batches)
+}
+
+func TestWireFormIsCompact(t *testing.T) {
+	constant := &vector.Batch{Columns: []*vector.Vector{vector.Repeat(types.Varchar, types.Null, 2000)}, Len: 2000}
+	for name, c := range map[string]struct {
+		columns []types.Type
+		batches []*vector.Batch
+		most    int
+	}{
+		"integers are narrowed":        {numbers, sequence(10), 10 * 2100 * 2},
+		"a constant is sent once":      {texts, []*vector.Batch{constant}, 40},
+		"a dictionary is sent once":    {texts, coded(3000, 50), (3000+2048)*41 + 50*2100*2},
+		"few rows leave theirs behind": {texts, coded(50_000, 1), 2100 * 41},
+		"rows need no columns":         {nil, []*vector.Batch{{Len: 2000}, {Len: 7}}, 50},
+	} {
+		sent := encode(t, c.columns, c.batches...)
+		if len(sent) > c.most {
+			t.Errorf("%s: %d bytes, want at most %d", name, len(sent), c.most)
+		}
+		if !inOrder(rowsOf(must(decode(t, c.columns, sent))), rowsOf(c.batches)) {
+			t.Errorf("%s: the rows changed", name)
+		}
+	}
+	pages := must(decode(t, texts, encode(t, texts, coded(100, 2)...)))
+	if dict := pages[0].Columns[0].Dict; dict == nil || dict != pages[1].Columns[0].Dict {
+		t.Error("the pages of a transfer do not share their dictionary")
+	}
+}
+
+func TestWireFormIsStable(t *testing.T) {
+	b := &vector.Batch{Len: 2, Columns: []*vector.Vector{
+		vector.FromValues(types.BigInt, types.IntValue(258), types.Null),
+		vector.FromValues(types.Varchar, types.StringValue("ab"), types.StringValue("c")),
+	}}
+	sent := encode(t, mixed[:2], b)
+	want := []byte{1, 0, 0, 0, 0, 16, 0, 0, 0, 2, 0, 0x81, 2, 2, 1, 0, 0, 0, 6, 0, 2, 1, 'a', 'b', 'c'}
+	if got := sent[4 : len(sent)-headerBytes]; !bytes.Equal(got, want) {
+		t.Errorf("version 1 has changed:\n got %v\nwant %v", got, want)
+	}
+}
+
+func TestDamageIsNeverTakenForRows(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 0))
+	sent := encode(t, mixed, vectortest.Batches(r, mixed, vectortest.Table(r, mixed, 12, 5))...)
+	for i := range sent {
+		if _, err := decode(t, mixed, sent[:i]); !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Fatalf("cut at byte %d: %v", i, err)
+		}
+		damaged := slices.Clone(sent)
+		damaged[i] ^= 1 << r.IntN(4)
+		if _, err := decode(t, mixed, damaged); err == nil {
+			t.Fatalf("damage to byte %d went unnoticed", i)
+		}
+	}
+	if _, err := decode(t, mixed, sent[len(sent)-headerBytes:]); !sqlerr.Is(err, sqlerr.CorruptData) {
+		t.Errorf("a missing page: %v", err)
+	}
+	sent[4]++
+	if _, err := decode(t, mixed, sent); !sqlerr.Is(err, sqlerr.NotSupported) {
+		t.Errorf("a later version: %v", err)
+	}
+}
+
+// Whatever passes the checksum, each row of a page that decodes can be read.
+func TestDecoderChecksWhatItIsGiven(t *testing.T) {
+	r, refused := rand.New(rand.NewPCG(3, 0)), 0
+	for range 3000 {
+		var e encoder
+		e.page(&copyPage(vectortest.Batches(r, mixed, vectortest.Table(r, mixed, 20, 2))[0]).Batch)
+		e.out[r.IntN(len(e.out))] = byte(r.IntN(1 << r.IntN(9)))
+		d := decoder{account: newStore(0).Account, columns: mixed}
+		if p, err := d.page(e.out); err == nil {
+			vectortest.Rows(&p.Batch)
+		} else if refused++; !sqlerr.Is(err, sqlerr.CorruptData) {
+			t.Fatal(err)
+		}
+	}
+	if refused == 0 {
+		t.Error("no damaged page was refused")
+	}
+}
+
+func BenchmarkEncodeAndDecode(b *testing.B) {
+	r := rand.New(rand.NewPCG(4, 0))
+	columns, batch := mixed[:3], &vector.Batch{Len: vector.BatchRows}
+	for _, t := range columns {
+		batch.Columns = append(batch.Columns, vector.FromValues(t, vectortest.Values(r, t, batch.Len, 1<<20)...))
+	}
+	e, d := encoder{}, decoder{columns: columns}
+	b.SetBytes(int64(batch.Size()))
+	for b.Loop() {
+		e.out = e.out[:0]
+		e.page(batch)
+		must(d.page(e.out))
+	}
+}
