@@ -249,11 +249,17 @@ func TestProducerWaitsForReadersUnlessOneIsStarved(t *testing.T) {
 
 func TestProducerKeepsToThePaceOfItsSlowestPartition(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := New(t.Context(), newStore(0), route(stages.Shuffle, numbers, 1, 2, 1), 0)
+		e := New(t.Context(), newStore(0), route(stages.Shuffle, numbers, 1, 1, 1), 0)
 		produced := make(chan error, 1)
 		go func() { produced <- produce(e, sequence(2000)...) }()
-		go pagesOf(e.Receive())
-		go pagesOf(e.Receive()) // two that wait must not keep waking each other
+		fast := e.Receive()
+		for range 2 { // two workers that wait must not keep waking each other
+			go func() {
+				for must(fast.Next(context.Background())) != nil {
+					continue
+				}
+			}()
+		}
 		for slow := must(e.Read(1, 0)); must(slow.Next(t.Context())) != nil; {
 			time.Sleep(stallPatience / 2)
 		}
@@ -261,6 +267,7 @@ func TestProducerKeepsToThePaceOfItsSlowestPartition(t *testing.T) {
 		if _, peak := e.store.Account.Usage(); peak > windowBytes+pageBytes {
 			t.Errorf("the producer ran to %d bytes", peak)
 		}
+		synctest.Wait()
 	})
 }
 
