@@ -1,0 +1,204 @@
+package rules
+
+import (
+	"slices"
+
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/functions"
+	"shoal/operators/join"
+	"shoal/planner/plan"
+)
+
+// mostCopiedOperators is the largest outer query that is copied. Copies could double with each subquery.
+const mostCopiedOperators = 40
+
+// A domain is the distinct values of the outer columns that a subquery reads. The subquery is computed
+// for all of them at once, each row carrying the value that it belongs to, and joined back on those.
+// See Neumann and Kemper, "Unnesting Arbitrary Queries", 2015.
+type domain struct {
+	*lateral
+	parameters []expr.Column
+	// source puts out the parameters. It is copied for each use.
+	source *plan.Node
+}
+
+func (l *lateral) joinDomain(j plan.Join, subquery *plan.Node) *plan.Node {
+	columns, reads := l.outer.Columns(), treeReads(subquery)
+	d := domain{lateral: l, parameters: reads.Keep(columns)}
+	d.source = supplier(l.outer, expr.SetOf(d.parameters...), treeCanFail(subquery))
+	if isCopyable(d.source) {
+		return d.joinBack(j, subquery)
+	}
+	// Otherwise the join and the domain read one result.
+	// The ID is negative to leave the others to the search for repeated subplans.
+	with := &plan.With{ID: -int(l.ids.Column("", types.Unknown).ID)}
+	computed, renamed := plan.Clone(l.outer, l.ids)
+	from := mapped(columns, func(c expr.Column) expr.ColumnID { return renamed[c.ID].ID })
+	d.source = plan.New(&plan.Shared{ID: with.ID, Columns: columns, From: from})
+	d.lateral = &lateral{ids: l.ids, outer: d.source, columns: l.columns}
+	return plan.New(with, computed, d.joinBack(j, subquery))
+}
+
+func (d *domain) joinBack(j plan.Join, subquery *plan.Node) *plan.Node {
+	bound, values := d.bind(subquery)
+	j.Condition = expr.And(sameValues(d.parameters, values), j.Condition)
+	return d.finish(j, bound)
+}
+
+// supplier returns the part of n that it takes to find the values of the needed columns.
+// Unless it is to be exact, it may leave out filters on the results of other subqueries.
+func supplier(n *plan.Node, needed expr.ColumnSet, exact bool) *plan.Node {
+	switch op := n.Op.(type) {
+	case *plan.Join:
+		keepsLeft := op.Kind == join.Left || op.Kind == join.Single || op.Kind == join.Mark
+		if keepsLeft && needed.Within(outputs(n.Inputs[left])) {
+			return supplier(n.Inputs[left], needed, exact)
+		}
+	case *plan.Project:
+		exprs := pick(op.Exprs, op.Columns, needed)
+		exact = exact || slices.ContainsFunc(exprs, canFail)
+		return project(supplier(n.Inputs[0], expr.Reads(exprs...), exact), needed.Keep(op.Columns), define(op.Columns, op.Exprs))
+	case *plan.Filter:
+		if exact || canFail(op.Condition) {
+			return n.WithInputs(supplier(n.Inputs[0], needed.Union(n.Reads()), true))
+		}
+		input := supplier(n.Inputs[0], needed, false)
+		return filter(input, kept(op.Condition.Terms(expr.OpAnd), within(outputs(input)))...)
+	}
+	return n
+}
+
+// isCopyable reports whether the tree at root is small, and sure to give the same rows if computed twice.
+func isCopyable(root *plan.Node) bool {
+	operators := 0
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *plan.Limit, *plan.Window, *plan.With: // ties may fall either way, and an ID must not be copied
+			return false
+		case *plan.Aggregate:
+			if slices.ContainsFunc(op.Measures, dependsOnOrder) {
+				return false
+			}
+		}
+		if operators++; operators > mostCopiedOperators || !all(n.Exprs(), functions.Deterministic) {
+			return false
+		}
+	}
+	return true
+}
+
+func dependsOnOrder(m plan.Measure) bool {
+	return m.Function.Name == "any_value" || m.Function.Name == "arbitrary" || slices.ContainsFunc(m.Function.State, types.Type.IsFloat)
+}
+
+// fresh returns a new copy of the domain, and its columns.
+func (d *domain) fresh() (*plan.Node, []expr.Column) {
+	n, _ := plan.Clone(plan.New(&plan.Aggregate{Keys: d.parameters}, d.source), d.ids)
+	return n, n.Columns()
+}
+
+// bind returns the rows of n for every value of the domain, and the columns that hold that value.
+func (d *domain) bind(n *plan.Node) (*plan.Node, []expr.Column) {
+	if !d.correlated(n) || len(n.Inputs) == 0 {
+		each, values := d.fresh()
+		return joinOn(join.Inner, n, each), values
+	}
+	switch op := n.Op.(type) {
+	case *plan.Join:
+		return d.bindJoin(n, op)
+	case *plan.Union:
+		union := &plan.Union{Columns: slices.Concat(op.Columns, renew(d.ids, d.parameters))}
+		inputs := make([]*plan.Node, len(n.Inputs))
+		for i, input := range n.Inputs {
+			var values []expr.Column
+			inputs[i], values = d.bind(input)
+			union.From = append(union.From, append(mapped(op.From[i], d.renamer(values)), values...))
+		}
+		return plan.New(union, inputs...), union.Columns[len(op.Columns):]
+	case *plan.Limit:
+		unsorted, order := withoutOrder(n.Inputs[0])
+		input, values := d.bind(unsorted)
+		order = kept(order, func(key plan.SortKey) bool { return !d.columns.Has(key.Column.ID) })
+		return limitEach(input, values, order, op, d.ids), values
+	}
+
+	input, values := d.bind(n.Inputs[0])
+	n = n.MapColumns(d.renamer(values))
+	switch op := n.Op.(type) {
+	case *plan.Project:
+		return project(input, including(op.Columns, values...), define(op.Columns, op.Exprs)), values
+	case *plan.Expand:
+		columns := including(op.Columns, values...)
+		return plan.New(&plan.Expand{Columns: columns, Projections: mapped(op.Projections, func(exprs []*expr.Expr) []*expr.Expr {
+			return slices.Concat(exprs, expr.Refs(columns[len(exprs):]))
+		})}, input), values
+	case *plan.Window:
+		return plan.New(partitioned(op, values), input), values
+	case *plan.Aggregate:
+		if len(op.Keys) > 0 {
+			return plan.New(&plan.Aggregate{Keys: including(op.Keys, values...), Measures: op.Measures}, input), values
+		}
+		grouped, results := groupBy(input, op, values, d.ids)
+		each, allValues := d.fresh()
+		return project(joinOn(join.Left, each, grouped, sameValues(allValues, values)), slices.Concat(n.Columns(), allValues), results), allValues
+	}
+	return n.WithInputs(input), values
+}
+
+// bindJoin binds the sides that are correlated, and those whose unpaired rows count for every value.
+func (d *domain) bindJoin(n *plan.Node, op *plan.Join) (*plan.Node, []expr.Column) {
+	j, inputs := *op, slices.Clone(n.Inputs)
+	var values [2][]expr.Column
+	bindRight := !op.Lateral && (d.correlated(inputs[right]) || keepsUnpaired(op.Kind, right))
+	if bindRight {
+		inputs[right], values[right] = d.bind(inputs[right])
+	}
+	if !bindRight || d.correlated(inputs[left]) || !passesIntact(op.Kind, right) {
+		inputs[left], values[left] = d.bind(inputs[left])
+	}
+	if op.Lateral {
+		// It is now correlated with its own left side only.
+		inputs[right] = renameTree(inputs[right], d.renamer(values[left]))
+	}
+	both := values[left] != nil && values[right] != nil
+	if both {
+		j.Condition = expr.And(sameValues(values[left], values[right]), j.Condition)
+	}
+	result := values[left]
+	if result == nil || op.Kind == join.Right {
+		result = values[right]
+	}
+	n = plan.New(&j, inputs...).MapColumns(d.renamer(result))
+	if op.Kind != join.Full {
+		return n, result
+	}
+	either := make([]*expr.Expr, len(result))
+	for i := range either {
+		either[i] = coalesce(values[left][i].Ref(), values[right][i].Ref())
+	}
+	return materialize(n, d.ids, either...)
+}
+
+// renamer returns a function that replaces each parameter by the column with its value.
+func (d *domain) renamer(values []expr.Column) func(expr.Column) expr.Column {
+	return func(c expr.Column) expr.Column {
+		if at := position(d.parameters, c.ID); at >= 0 {
+			return values[at]
+		}
+		return c
+	}
+}
+
+func renameTree(n *plan.Node, rename func(expr.Column) expr.Column) *plan.Node {
+	return n.MapInputs(func(input *plan.Node) *plan.Node { return renameTree(input, rename) }).MapColumns(rename)
+}
+
+// sameValues pairs the rows that belong to one value of a domain, which may be NULL.
+func sameValues(a, b []expr.Column) *expr.Expr {
+	terms := make([]*expr.Expr, len(a))
+	for i := range a {
+		terms[i] = expr.Test(expr.NotDistinct, a[i].Ref(), b[i].Ref())
+	}
+	return expr.And(terms...)
+}

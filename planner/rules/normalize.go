@@ -1,0 +1,103 @@
+// Package rules rewrites a bound plan into its normal form, using no statistics.
+//
+// In that form no join is lateral and no measure distinct, equalities between the inputs
+// of a join are its keys, filters are as low as they go, constants are folded and unused
+// columns are gone. Inner joins stay in the order in which they were written.
+//
+// No rule changes its input, or the rows of a result. An expression that can fail is never moved
+// ahead of a filter or join condition that guards it, though it may come to see fewer rows.
+// One that is not deterministic is neither moved nor copied.
+//
+// Each rule has a file of its own, and a golden file in testdata. Start at [Normalize].
+package rules
+
+import (
+	"fmt"
+
+	"shoal/catalog/sqlerr"
+	"shoal/planner/plan"
+)
+
+// A rule rewrites a whole tree. It returns the same root if it finds nothing to do.
+type rule struct {
+	name  string
+	apply func(root *plan.Node, ids *plan.IDs) *plan.Node
+	// freesFilters is set if, after the rule has fired, filters may go lower than they are.
+	freesFilters bool
+}
+
+// ordered returns the rules in the order in which they run.
+func ordered() []rule {
+	return []rule{
+		{name: "pruneColumns", apply: pruneColumns},
+		{name: "mergeProjections", apply: bottomUp(mergeProjections)},
+		{name: "simplifyExpressions", apply: bottomUp(simplifyExpressions)},
+		{name: "removeSorts", apply: removeSorts},
+		{name: "flattenUnions", apply: flattenUnions},
+		{name: "pushFilters", apply: pushFilters},
+
+		{name: "decorrelate", apply: decorrelate, freesFilters: true},
+		{name: "relaxSingleJoins", apply: bottomUp(relaxSingleJoins), freesFilters: true},
+		{name: "markToSemi", apply: bottomUp(markToSemi), freesFilters: true},
+		{name: "leftToAnti", apply: bottomUp(leftToAnti), freesFilters: true},
+		{name: "outerToInner", apply: outerToInner, freesFilters: true},
+		{name: "implyFilters", apply: bottomUp(implyFilters), freesFilters: true},
+		{name: "inferFilters", apply: inferFilters, freesFilters: true},
+		{name: "removeEmpty", apply: bottomUp(removeEmpty)},
+		{name: "removeConstantKeys", apply: removeConstantKeys},
+		{name: "mergeMeasures", apply: bottomUp(mergeMeasures)},
+
+		{name: "pruneColumns", apply: pruneColumns},
+		{name: "mergeProjections", apply: bottomUp(mergeProjections)},
+		{name: "pushSemiJoins", apply: bottomUp(pushSemiJoins), freesFilters: true},
+		{name: "keyMarkJoins", apply: bottomUp(keyMarkJoins)},
+		{name: "mergeWindowFunctions", apply: bottomUp(mergeWindowFunctions)},
+		{name: "mergeScalarAggregates", apply: mergeScalarAggregates, freesFilters: true},
+		{name: "aggregateBeforeExpand", apply: bottomUp(aggregateBeforeExpand)},
+		{name: "rewriteDistinct", apply: bottomUp(rewriteDistinct)},
+		{name: "pushLimits", apply: bottomUp(pushLimits)},
+		{name: "mergeProjections", apply: bottomUp(mergeProjections)},
+		{name: "pruneColumns", apply: pruneColumns},
+	}
+}
+
+// Normalize returns q in normal form. An error is an engine bug.
+func Normalize(q *plan.Query) (normal *plan.Query, err error) {
+	defer sqlerr.Recover(&err)
+	return run(q, ordered()...), nil
+}
+
+// Prune removes the columns that nothing reads, and projections that compute nothing.
+func Prune(q *plan.Query) *plan.Query { return run(q, rule{name: "pruneColumns", apply: pruneColumns}) }
+
+// PushFilters moves filters and join conditions as low as they go, and makes keys of equalities.
+func PushFilters(q *plan.Query) *plan.Query {
+	return run(q, rule{name: "pushFilters", apply: pushFilters})
+}
+
+func run(q *plan.Query, rules ...rule) *plan.Query {
+	root, result := q.Root, q.Root.Columns()
+	for _, r := range rules {
+		before := root
+		// Rules may add and reorder columns, but those of the root are the result.
+		if root = r.apply(root, q.IDs); root != before && r.freesFilters {
+			root = pushFilters(root, q.IDs)
+		}
+		root = exactly(root, result)
+		if checkInvariants {
+			if err := plan.Validate(root); err != nil {
+				panic(fmt.Errorf("rule %s: %w\n%s", r.name, err, plan.Format(root)))
+			}
+		}
+	}
+	return &plan.Query{Root: root, Schema: q.Schema, IDs: q.IDs}
+}
+
+// bottomUp makes a rule of a rewrite of one node, whose inputs it rewrites first.
+func bottomUp(rewrite func(*plan.Node, *plan.IDs) *plan.Node) func(*plan.Node, *plan.IDs) *plan.Node {
+	return func(root *plan.Node, ids *plan.IDs) *plan.Node {
+		var visit func(*plan.Node) *plan.Node
+		visit = func(n *plan.Node) *plan.Node { return rewrite(n.MapInputs(visit), ids) }
+		return visit(root)
+	}
+}

@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/functions"
+)
+
+// A term is one operand of a conjunction. In a list of terms, each is guarded by those before it.
+
+// mayLead reports whether a term may be evaluated elsewhere, ahead of the terms before it that stay.
+func mayLead(term *expr.Expr, staying int) bool {
+	return functions.Deterministic(term) && (staying == 0 || !canFail(term))
+}
+
+// split divides terms into those that move, of the ones that fit, and those that stay.
+func split(terms []*expr.Expr, fits func(*expr.Expr) bool) (moving, staying []*expr.Expr) {
+	for _, term := range terms {
+		if fits(term) && mayLead(term, len(staying)) {
+			moving = append(moving, term)
+		} else {
+			staying = append(staying, term)
+		}
+	}
+	return moving, staying
+}
+
+// readsAny reports whether e reads one of the columns.
+func readsAny(e *expr.Expr, columns expr.ColumnSet) bool {
+	return e != nil && (e.Op == expr.OpColumn && columns.Has(e.Column) ||
+		slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return readsAny(arg, columns) }))
+}
+
+// readsOnly reports whether e reads nothing but the columns.
+func readsOnly(e *expr.Expr, columns expr.ColumnSet) bool {
+	return e == nil || (e.Op != expr.OpColumn || columns.Has(e.Column)) &&
+		all(e.Args, func(arg *expr.Expr) bool { return readsOnly(arg, columns) })
+}
+
+func within(columns expr.ColumnSet) func(*expr.Expr) bool {
+	return func(e *expr.Expr) bool { return readsOnly(e, columns) }
+}
+
+// soleColumn returns the column that e reads, or 0 unless there is exactly one.
+func soleColumn(e *expr.Expr) (id expr.ColumnID) {
+	for part := range e.All() {
+		if part.Op == expr.OpColumn {
+			if id != 0 && id != part.Column {
+				return 0
+			}
+			id = part.Column
+		}
+	}
+	return id
+}
+
+func isLiteral(e *expr.Expr) bool { return e.Op == expr.OpLiteral }
+
+func isNull(e *expr.Expr) bool { return isLiteral(e) && e.Value.Null }
+
+func isComparison(e *expr.Expr) bool {
+	_, ok := expr.Mirror(e.Name)
+	return ok && e.Op == expr.OpCall
+}
+
+// comparesToLiteral reports whether e compares a column, on the left, with a literal that is not NULL.
+func comparesToLiteral(e *expr.Expr) bool {
+	return isComparison(e) && e.Args[0].Op == expr.OpColumn && isLiteral(e.Args[1]) && !isNull(e.Args[1])
+}
+
+// An exprMap numbers distinct expressions in the order in which they are added.
+type exprMap struct {
+	seed    maphash.Seed
+	buckets map[uint64][]int
+	exprs   []*expr.Expr
+}
+
+func newExprMap(exprs ...*expr.Expr) *exprMap {
+	m := &exprMap{seed: maphash.MakeSeed(), buckets: map[uint64][]int{}}
+	for _, e := range exprs {
+		m.add(e)
+	}
+	return m
+}
+
+// add returns the number of e, and whether it is new.
+func (m *exprMap) add(e *expr.Expr) (int, bool) {
+	hash := m.hash(e)
+	if at := m.find(e, hash); at >= 0 {
+		return at, false
+	}
+	m.buckets[hash], m.exprs = append(m.buckets[hash], len(m.exprs)), append(m.exprs, e)
+	return len(m.exprs) - 1, true
+}
+
+func (m *exprMap) has(e *expr.Expr) bool { return m.find(e, m.hash(e)) >= 0 }
+
+func (m *exprMap) find(e *expr.Expr, hash uint64) int {
+	for _, at := range m.buckets[hash] {
+		if expr.Same(m.exprs[at], e) {
+			return at
+		}
+	}
+	return -1
+}
+
+func (m *exprMap) hash(e *expr.Expr) uint64 {
+	const prime = 1099511628211
+	hash := uint64(e.Op)<<32 | uint64(e.Column)
+	if isLiteral(e) {
+		hash = maphash.Comparable[types.Value](m.seed, e.Value)
+	}
+	for _, arg := range e.Args {
+		hash = (hash + 1) * prime
+		hash ^= m.hash(arg)
+	}
+	return hash
+}
+
+// withoutRepeats keeps the first of equal deterministic expressions.
+func withoutRepeats(exprs []*expr.Expr) []*expr.Expr {
+	if len(exprs) < 2 {
+		return exprs
+	}
+	seen := newExprMap()
+	return kept(exprs, func(e *expr.Expr) bool {
+		_, first := seen.add(e)
+		return first || !functions.Deterministic(e)
+	})
+}
