@@ -1,0 +1,57 @@
+package parquet
+
+import (
+	"time"
+
+	"github.com/parquet-go/parquet-go/format"
+	"golang.org/x/mod/semver"
+
+	"shoal/catalog/types"
+)
+
+const (
+	// firstGregorianDay is 1582-10-15, in days since 1970.
+	firstGregorianDay = -141427
+	// epochJulianDay is the Julian day number of 1970-01-01.
+	epochJulianDay = 2440588
+)
+
+// countsInJulian reports whether Spark wrote c with its legacy calendar, by the marks that it leaves.
+func countsInJulian(c *Column, metadata []format.KeyValue) bool {
+	if c.Type.Kind != types.KindDate && c.Type.Kind != types.KindTimestamp {
+		return false
+	}
+	marker, since := "org.apache.spark.legacyDateTime", "v3.0"
+	if c.form == asInt96 {
+		marker, since = "org.apache.spark.legacyINT96", "v3.1"
+	}
+	for _, entry := range metadata {
+		version := semver.MajorMinor("v" + entry.Value)
+		if entry.Key == marker || entry.Key == "org.apache.spark.version" && version != "" && semver.Compare(version, since) < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// unitsPerDay returns how many steps of c, a date or timestamp column, make a day.
+func (c *Column) unitsPerDay() int64 {
+	if c.Type == types.Date {
+		return 1
+	}
+	return types.MicrosPerDay
+}
+
+// gregorianDay returns the day that has, in our calendar, the date that the given day had in its time.
+func gregorianDay(day int64) int64 {
+	if day >= firstGregorianDay {
+		return day
+	}
+	// Julian years that begin in March are 365¼ days long; that of year 0 began 719,470 days before 1970.
+	quarters := 4*(day+719470) + 3
+	year := floorDiv(quarters, 1461)
+	dayOfYear := (quarters - 1461*year) / 4
+	return time.Date(int(year), time.March, 1+int(dayOfYear), 0, 0, 0, 0, time.UTC).Unix() / 86400
+}
+
+func floorDiv(x, y int64) int64 { return x/y + (x%y)>>63 }

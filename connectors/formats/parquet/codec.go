@@ -1,0 +1,106 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+// A decompressor never writes more than a page's header declares. The zero decompressor is ready for use.
+type decompressor struct {
+	source bytes.Reader
+	gzip   gzip.Reader
+	brotli *brotli.Reader
+	zstd   *zstd.Decoder
+}
+
+var errPageSize = errors.New("a page is not of the size that its header gives")
+
+// decompress fills dst from src.
+func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte) (err error) {
+	if len(dst) == 0 {
+		return nil
+	}
+	n := 0
+	d.source.Reset(src)
+	switch codec {
+	case format.Uncompressed:
+		n = len(src)
+		copy(dst, src)
+	case format.Snappy:
+		if n, err = snappy.DecodedLen(src); n == len(dst) {
+			_, err = snappy.Decode(dst, src)
+		}
+	case format.Zstd:
+		n, err = d.decodeZstd(dst, src)
+	case format.Gzip:
+		if err = d.gzip.Reset(&d.source); err == nil {
+			n, err = readToEnd(dst, &d.gzip)
+		}
+	case format.Brotli:
+		if d.brotli == nil {
+			d.brotli = brotli.NewReader(nil)
+		}
+		if err = d.brotli.Reset(&d.source); err == nil {
+			n, err = readToEnd(dst, d.brotli)
+		}
+	case format.Lz4, format.Lz4Raw:
+		if codec == format.Lz4 && decodeHadoopLZ4(dst, src) {
+			return nil
+		}
+		n, err = lz4.UncompressBlock(src, dst)
+	default:
+		return unsupported("the compression codec %v", codec)
+	}
+	if err == nil && n != len(dst) {
+		return errPageSize
+	}
+	return err
+}
+
+func (d *decompressor) decodeZstd(dst, src []byte) (n int, err error) {
+	if d.zstd == nil {
+		if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)); err != nil {
+			return 0, err
+		}
+	}
+	decoded, err := d.zstd.DecodeAll(src, dst[:0])
+	if len(decoded) > 0 && &decoded[0] != &dst[0] {
+		copy(dst, decoded)
+	}
+	return len(decoded), err
+}
+
+// readToEnd fills dst and then meets the end of r, which is where a stream's checksum is tested.
+func readToEnd(dst []byte, r io.Reader) (int, error) {
+	n, err := io.ReadFull(r, dst)
+	if err != nil {
+		return n, err
+	}
+	more, err := io.Copy(io.Discard, io.LimitReader(r, 1))
+	return n + int(more), err
+}
+
+// decodeHadoopLZ4 reports whether src is LZ4 blocks behind their two lengths.
+// Writers disagreed on whether the deprecated codec means that or one bare block.
+func decodeHadoopLZ4(dst, src []byte) bool {
+	for len(src) >= 8 {
+		size, packed := int(binary.BigEndian.Uint32(src)), int(binary.BigEndian.Uint32(src[4:]))
+		if src = src[8:]; size > len(dst) || packed > len(src) {
+			return false
+		}
+		if n, err := lz4.UncompressBlock(src[:packed], dst[:size:size]); err != nil || n != size {
+			return false
+		}
+		dst, src = dst[size:], src[packed:]
+	}
+	return len(dst) == 0 && len(src) == 0
+}

@@ -1,0 +1,210 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/parquet-go/bitpack/unsafecast"
+	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
+	"github.com/parquet-go/parquet-go/encoding/delta"
+	"github.com/parquet-go/parquet-go/format"
+
+	"shoal/operators/vector"
+)
+
+// A valueDecoder turns the values of a page, which has no room for NULLs, into a flat vector.
+// Plain numbers, the usual case, are not copied.
+type valueDecoder struct {
+	stored    vector.Vector
+	data      []byte
+	offsets   []uint32
+	integers  []int32
+	runs      hybrid
+	converted vector.Buffer
+}
+
+var errTooFewValues = errors.New("a page has another number of values than its header gives")
+
+// decode returns a vector of count values that lasts as long as data, and until the next call.
+func (d *valueDecoder) decode(c *Column, encoding format.Encoding, data []byte, count int) (v *vector.Vector, err error) {
+	d.stored = vector.Vector{Type: c.Type, Len: count}
+	switch c.physical {
+	case format.Boolean:
+		err = d.decodeBooleans(encoding, data, count)
+	case format.ByteArray:
+		err = d.decodeStrings(encoding, data, count)
+	default:
+		err = d.decodeFixed(c, encoding, data, count)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.convert(&d.converted, &d.stored)
+}
+
+// footprint estimates the memory that decode takes.
+func footprint(c *Column, encoding format.Encoding, size, count int) int {
+	if encoding == format.Plain && c.form == asStored && c.Type.IsNumeric() {
+		return 0
+	}
+	return size + count*(8+c.width)
+}
+
+func (d *valueDecoder) decodeBooleans(encoding format.Encoding, data []byte, count int) error {
+	switch encoding {
+	case format.Plain:
+		if count > 8*len(data) {
+			return errTooFewValues
+		}
+		d.data = vector.Resized(d.data, count)
+		for i := range d.data {
+			d.data[i] = data[i/8] >> (i % 8) & 1
+		}
+		d.stored.Layout, d.stored.Data = vector.Int8, d.data
+	case format.RLE:
+		runs, _, err := cutPrefixed(data)
+		if err == nil {
+			err = d.runs.parse(runs, 1, count)
+		}
+		if err != nil {
+			return err
+		}
+		d.integers = d.runs.unpack(d.integers, 0, count)
+		d.stored.Layout, d.stored.Data = vector.Int32, unsafecast.Slice[byte](d.integers)
+	default:
+		return unsupported("the encoding %v of booleans", encoding)
+	}
+	return nil
+}
+
+// cutPrefixed splits data after as many bytes as its first four count.
+func cutPrefixed(data []byte) (head, rest []byte, err error) {
+	if len(data) < 4 || int(binary.LittleEndian.Uint32(data)) > len(data)-4 {
+		return nil, nil, errRuns
+	}
+	end := 4 + int(binary.LittleEndian.Uint32(data))
+	return data[4:end], data[end:], nil
+}
+
+func (d *valueDecoder) decodeStrings(encoding format.Encoding, data []byte, count int) (err error) {
+	switch {
+	case encoding == format.Plain:
+		err = d.decodePlainStrings(data, count)
+	case encoding != format.DeltaLengthByteArray && encoding != format.DeltaByteArray:
+		return unsupported("the encoding %v of byte arrays", encoding)
+	case deltaCount(data) != count:
+		return errTooFewValues
+	case encoding == format.DeltaByteArray:
+		d.data, d.offsets, err = new(delta.ByteArrayEncoding).DecodeByteArray(d.data, data, d.offsets)
+	default:
+		d.data, d.offsets, err = new(delta.LengthByteArrayEncoding).DecodeByteArray(d.data, data, d.offsets)
+	}
+	if err == nil && len(d.offsets) != count+1 {
+		return errTooFewValues
+	}
+	d.stored.Layout, d.stored.Data, d.stored.Offsets = vector.Bytes, d.data, d.offsets
+	return err
+}
+
+// decodePlainStrings takes the lengths out from between the strings.
+func (d *valueDecoder) decodePlainStrings(data []byte, count int) error {
+	// Most strings are short: one move of a fixed size beats a call to memmove.
+	const short = 48
+	if count > len(data)/4 {
+		return errTooFewValues
+	}
+	packed, offsets := vector.Resized(d.data, len(data)), vector.Resized(d.offsets, count+1)
+	from, to := 0, 0
+	for i := range count {
+		if len(data)-from < 4 {
+			return errTooFewValues
+		}
+		length := int(binary.LittleEndian.Uint32(data[from:]))
+		switch from += 4; {
+		case length <= short && from+short <= len(data):
+			chunk := [short]byte(data[from:])
+			*(*[short]byte)(packed[to:]) = chunk
+		case length <= len(data)-from:
+			copy(packed[to:], data[from:from+length])
+		default:
+			return errTooFewValues
+		}
+		offsets[i] = uint32(to)
+		from, to = from+length, to+length
+	}
+	offsets[count] = uint32(to)
+	d.data, d.offsets = packed[:to], offsets
+	return nil
+}
+
+func (d *valueDecoder) decodeFixed(c *Column, encoding format.Encoding, data []byte, count int) (err error) {
+	if encoding != format.Plain {
+		if d.data, err = toPlain(d.data, c, encoding, data, count); err != nil {
+			return err
+		}
+		data = d.data
+	}
+	if len(data) < count*c.width {
+		return errTooFewValues
+	}
+	d.stored.Data = data[:count*c.width]
+	switch c.physical {
+	case format.Int32, format.Float:
+		d.stored.Layout = vector.Int32
+	case format.Int64:
+		d.stored.Layout = vector.Int64
+	case format.Double:
+		d.stored.Layout = vector.Float64
+	default:
+		d.offsets = vector.Resized(d.offsets, count+1)
+		for i := range d.offsets {
+			d.offsets[i] = uint32(i * c.width)
+		}
+		d.stored.Layout, d.stored.Offsets = vector.Bytes, d.offsets
+	}
+	return nil
+}
+
+// toPlain undoes one of the rarer encodings of fixed-width values, in the memory of reuse.
+func toPlain(reuse []byte, c *Column, encoding format.Encoding, data []byte, count int) ([]byte, error) {
+	var (
+		streams bytestreamsplit.Encoding
+		deltas  delta.BinaryPackedEncoding
+	)
+	split, packed := encoding == format.ByteStreamSplit, encoding == format.DeltaBinaryPacked
+	switch {
+	case split && len(data) != count*c.width, (packed || encoding == format.DeltaByteArray) && deltaCount(data) != count:
+		return reuse, errTooFewValues
+	case split && c.width == 4:
+		return decodeInto(reuse, data, streams.DecodeFloat)
+	case split && c.width == 8:
+		return decodeInto(reuse, data, streams.DecodeDouble)
+	case split:
+		return streams.DecodeFixedLenByteArray(reuse, data, c.width)
+	case packed && c.physical == format.Int32:
+		return decodeInto(reuse, data, deltas.DecodeInt32)
+	case packed && c.physical == format.Int64:
+		return decodeInto(reuse, data, deltas.DecodeInt64)
+	case encoding == format.DeltaByteArray && c.physical == format.FixedLenByteArray:
+		return new(delta.ByteArrayEncoding).DecodeFixedLenByteArray(reuse, data, c.width)
+	}
+	return reuse, unsupported("the encoding %v of %v", encoding, c.physical)
+}
+
+func decodeInto[T any](reuse, data []byte, decode func([]T, []byte) ([]T, error)) ([]byte, error) {
+	values, err := decode(unsafecast.Slice[T](reuse), data)
+	return unsafecast.Slice[byte](values), err
+}
+
+// deltaCount returns how many values a delta encoding declares, which is what its decoder will allocate.
+func deltaCount(data []byte) int {
+	var count uint64
+	for range 3 { // values in a block, miniblocks in a block, values in all
+		var size int
+		if count, size = binary.Uvarint(data); size <= 0 {
+			return -1
+		}
+		data = data[size:]
+	}
+	return int(count)
+}
