@@ -1,0 +1,115 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+)
+
+// coerce returns e as type t, to which it is known to convert.
+func (b *binder) coerce(e *expr.Expr, t types.Type) *expr.Expr {
+	if literal, ok := b.exactly(e, t); ok {
+		return literal
+	}
+	return expr.Cast(e, t)
+}
+
+// exactly returns the literal of type t that equals e, if e is a literal and there plainly is one.
+func (b *binder) exactly(e *expr.Expr, t types.Type) (*expr.Expr, bool) {
+	if e.Op != expr.OpLiteral {
+		return nil, false
+	}
+	if i, ok := b.placeholders[e]; ok {
+		b.inferred[i] = t
+	}
+	value, ok := e.Value, false
+	switch {
+	case e.Type == t:
+		return e, true
+	case value.Null:
+		ok = true
+	case e.Type.Kind == types.KindVarchar && t.IsText():
+		if t.Kind == types.KindChar {
+			value.Bytes = strings.TrimRight(value.Bytes, " ")
+		}
+		ok = t.Length == 0 || utf8.RuneCountInString(value.Bytes) <= int(t.Length)
+	case isExact(e.Type) && isExact(t) && t.Scale >= e.Type.Scale:
+		value.Int, ok = value.Int.Mul(types.Pow10(int(t.Scale - e.Type.Scale)))
+		ok = ok && holds(t, value.Int)
+	}
+	return expr.Literal(t, value), ok
+}
+
+func isExact(t types.Type) bool { return t.IsInteger() || t.Kind == types.KindDecimal }
+
+// holds reports whether x is in the range of t, an integer or a decimal.
+func holds(t types.Type, x types.Int128) bool {
+	if t.Kind == types.KindDecimal {
+		return x.Fits(int(t.Precision))
+	}
+	spare := 64 - 8<<(t.Kind-types.KindTinyInt)
+	return x.IsInt64() && x.Int64()<<spare>>spare == x.Int64()
+}
+
+// unify returns values as the one type to which all of them convert.
+func (b *binder) unify(what string, values []*expr.Expr) []*expr.Expr {
+	values = b.inContext(values)
+	t := types.Unknown
+	for _, value := range values {
+		common, ok := types.Common(t, value.Type)
+		if !ok {
+			fail(b.at, sqlerr.TypeMismatch, "%s have no common type: %s and %s", what, t, value.Type)
+		}
+		t = common
+	}
+	for i, value := range values {
+		values[i] = b.coerce(value, t)
+	}
+	return values
+}
+
+// inContext returns a copy of values in which string literals have the type of the others.
+func (b *binder) inContext(values []*expr.Expr) []*expr.Expr {
+	values = slices.Clone(values)
+	context := commonType(values, isString)
+	for i, value := range values {
+		if isString(value) {
+			values[i] = b.reinterpret(value, context)
+		}
+	}
+	return values
+}
+
+// narrow prepares values to be compared. It gives each literal the type of the values
+// that are not literals, where it can, so that a column is compared without a cast.
+func (b *binder) narrow(values []*expr.Expr) []*expr.Expr {
+	values = b.inContext(values)
+	t := commonType(values, func(e *expr.Expr) bool { return e.Op == expr.OpLiteral })
+	if t == types.Unknown {
+		return values
+	}
+	for i, value := range values {
+		if literal, ok := b.exactly(value, t); ok {
+			values[i] = literal
+		}
+	}
+	return values
+}
+
+// commonType returns the type to which the values that are not ignored convert, or the unknown type.
+func commonType(values []*expr.Expr, ignore func(*expr.Expr) bool) (t types.Type) {
+	for _, value := range values {
+		if ignore(value) {
+			continue
+		}
+		var ok bool
+		if t, ok = types.Common(t, value.Type); !ok {
+			return types.Unknown
+		}
+	}
+	return t
+}

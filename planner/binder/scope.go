@@ -1,0 +1,188 @@
+package binder
+
+import (
+	"slices"
+
+	"shoal/catalog/sqlerr"
+	"shoal/operators/expr"
+	"shoal/operators/functions"
+	"shoal/planner/syntax"
+)
+
+// A scope is what a query can see of the text around it.
+type scope struct {
+	outer           *clause // whose columns it may read, or nil
+	ctes            *cte    // the innermost
+	catalog, schema string  // the defaults for table names
+}
+
+// A clause is a place where expressions stand. It decides what their names mean and what they may contain.
+type clause struct {
+	*binder
+	scope
+	name string // for messages, as in "not allowed in WHERE"
+
+	// A bare name is looked for in these, in this order, and then in outer.
+	outputs []field
+	fields  []field
+	aliases []*item
+
+	steps       *steps       // takes the subqueries
+	aggregation *aggregation // takes the aggregate functions; nil where they are not allowed
+	windows     *windows     // takes the window functions; likewise
+}
+
+func (b *binder) newClause(name string, s scope, fields []field) *clause {
+	return &clause{binder: b, scope: s, name: name, fields: fields, steps: &steps{}}
+}
+
+// inner returns the scope of a query within c.
+func (c *clause) inner() scope {
+	s := c.scope
+	s.outer = c
+	return s
+}
+
+// column resolves a reference to a column.
+func (c *clause) column(name syntax.Name) *expr.Expr {
+	if ref := c.ownColumn(name); ref != nil {
+		return ref
+	}
+	if it := c.alias(name); it != nil {
+		return c.aliasValue(name, it)
+	}
+	for outer := c.outer; outer != nil; outer = outer.outer {
+		if ref := outer.ownColumn(name); ref != nil {
+			return outer.export(ref)
+		}
+	}
+	abort(c.noColumn(name))
+	return nil
+}
+
+// ownColumn returns a reference to the output or input column of that name, or nil.
+func (c *clause) ownColumn(name syntax.Name) *expr.Expr {
+	f, ok := find(c.outputs, name)
+	if !ok {
+		f, ok = find(c.fields, name)
+	}
+	if !ok {
+		return nil
+	}
+	return c.reference(f, name)
+}
+
+func (b *binder) reference(f field, at syntax.Node) *expr.Expr {
+	ref := f.column.Ref()
+	b.spans[ref] = at
+	return ref
+}
+
+// find returns the one column among fields that name reaches.
+func find(fields []field, name syntax.Name) (found field, ok bool) {
+	key, qualifier := name.Last().Key(), name[:len(name)-1].Keys()
+	for _, f := range fields {
+		if f.key != key || !f.under(qualifier) {
+			continue
+		}
+		if ok && f.column != found.column {
+			err := sqlerr.At(name.Span(), sqlerr.AmbiguousColumn, "column %q is ambiguous", name.String())
+			if first, second := found.qualified(), f.qualified(); first != second {
+				err = err.WithHint("it could be %s or %s", first, second)
+			}
+			abort(err)
+		}
+		found, ok = f, true
+	}
+	return found, ok
+}
+
+func (f field) qualified() string {
+	return syntax.QuoteName(slices.Concat(f.table[max(0, len(f.table)-1):], []string{f.key})...)
+}
+
+// alias returns the select item that has the given name as its alias, or nil.
+func (c *clause) alias(name syntax.Name) (found *item) {
+	for _, it := range c.aliases {
+		if len(name) == 1 && it.alias == name[0].Key() {
+			if found != nil {
+				fail(name, sqlerr.AmbiguousColumn, "more than one output is named %q", it.alias)
+			}
+			found = it
+		}
+	}
+	return found
+}
+
+// aliasValue computes a select item a second time, in c.
+func (c *clause) aliasValue(name syntax.Name, it *item) *expr.Expr {
+	if it.key != nil && c.aggregation != nil {
+		return it.key.column.Ref()
+	}
+	value := c.itemValue(it)
+	if !functions.Deterministic(value) {
+		fail(name, sqlerr.NotSupported, "%q cannot be used in %s, as it would not have the value that is put out", it.alias, c.name)
+	}
+	return value
+}
+
+// export prepares e, an expression of c, to be read by one of c's steps.
+func (c *clause) export(e *expr.Expr) *expr.Expr {
+	e = c.grouped(e)
+	c.steps.reads = c.steps.reads.Union(expr.Reads(e))
+	return e
+}
+
+// isOuter reports whether a column that has been resolved belongs to an enclosing query.
+func (s scope) isOuter(id expr.ColumnID) bool {
+	for outer := s.outer; outer != nil; outer = outer.outer {
+		if outer.steps.reads.Has(id) {
+			return true
+		}
+	}
+	return false
+}
+
+// local returns the column that e reads, if that is all it does and the column is not an outer one.
+func (s scope) local(e *expr.Expr) (expr.Column, bool) {
+	column, ok := e.AsColumn()
+	return column, ok && !s.isOuter(column.ID)
+}
+
+// noColumn explains why name reaches nothing.
+func (c *clause) noColumn(name syntax.Name) *sqlerr.Error {
+	qualifier := name[:len(name)-1]
+	var visible []field
+	for level := c; level != nil; level = level.outer {
+		visible = slices.Concat(visible, level.outputs, level.fields)
+	}
+	var candidates []string
+	for _, f := range reach(visible, qualifier) {
+		candidates = append(candidates, f.key)
+	}
+	for _, it := range c.aliases {
+		if len(qualifier) == 0 {
+			candidates = append(candidates, it.alias)
+		}
+	}
+	return sqlerr.At(name.Span(), sqlerr.UndefinedColumn, "column %q does not exist", name.String()).
+		Suggest(name.Last().Key(), candidates)
+}
+
+// reach returns the fields under a qualifier, which must be empty or name a table.
+func reach(fields []field, qualifier syntax.Name) (reached []field) {
+	keys := qualifier.Keys()
+	var tables []string
+	for _, f := range fields {
+		if f.under(keys) {
+			reached = append(reached, f)
+		} else if len(f.table) > 0 {
+			tables = append(tables, f.table[len(f.table)-1])
+		}
+	}
+	if len(reached) == 0 && len(qualifier) > 0 {
+		abort(sqlerr.At(qualifier.Span(), sqlerr.UndefinedTable, "no table named %q is visible here", qualifier.String()).
+			Suggest(qualifier.Last().Key(), tables))
+	}
+	return reached
+}

@@ -1,0 +1,106 @@
+package binder
+
+import (
+	"shoal/operators/expr"
+	"shoal/operators/functions"
+	"shoal/planner/plan"
+)
+
+// steps are the operators that must run before a clause's expressions can:
+// a join for each subquery, and projections for values that must be columns.
+//
+// They are gathered first and put on top of an input later, because the input
+// of a select list, its aggregation, is only known once the list is bound.
+type steps struct {
+	list []step
+	// reads holds the columns that the steps read, from within subqueries too.
+	reads expr.ColumnSet
+}
+
+// A step is a Filter, a Join with its right input, or a Project of only the columns that it adds.
+type step struct {
+	op    plan.Op
+	right *plan.Node
+}
+
+func (b *binder) apply(s *steps, input *plan.Node) *plan.Node {
+	for _, step := range s.list {
+		switch op := step.op.(type) {
+		case *plan.Project:
+			input = b.extend(input, op)
+		case *plan.Join:
+			input = b.node(op, input, step.right)
+		default:
+			input = b.node(op, input)
+		}
+	}
+	return input
+}
+
+// filter adds a step that keeps the rows for which condition is TRUE.
+func (c *clause) filter(condition *expr.Expr) {
+	c.steps.list = append(c.steps.list, step{op: &plan.Filter{Condition: c.grouped(condition)}})
+}
+
+// materialize returns a column that holds e, and adds a step to compute it if there is none.
+func (c *clause) materialize(name string, e *expr.Expr) expr.Column {
+	e = c.export(e)
+	if column, ok := c.local(e); ok {
+		return column
+	}
+	var last *plan.Project
+	for _, step := range c.steps.list {
+		if last, _ = step.op.(*plan.Project); last != nil {
+			if i := indexOf(last.Exprs, e); i >= 0 && functions.Deterministic(e) {
+				return last.Columns[i]
+			}
+		}
+	}
+	if last == nil || !expr.Reads(e).Intersect(expr.SetOf(last.Columns...)).Empty() {
+		last = &plan.Project{}
+		c.steps.list = append(c.steps.list, step{op: last})
+	}
+	column := c.newColumn(name, e.Type)
+	last.Columns, last.Exprs = append(last.Columns, column), append(last.Exprs, e)
+	return column
+}
+
+// repeatable returns e in a form that may be written out the given number
+// of times and still has one value for each row.
+func (c *clause) repeatable(e *expr.Expr, times int) *expr.Expr {
+	if !functions.Deterministic(e) {
+		return c.materialize("once", e).Ref()
+	}
+	for range e.All() {
+		c.charge(times)
+	}
+	return e
+}
+
+func indexOf(exprs []*expr.Expr, e *expr.Expr) int {
+	for i, candidate := range exprs {
+		if expr.Same(candidate, e) {
+			return i
+		}
+	}
+	return -1
+}
+
+// reuse replaces the largest parts of e that done computes with done's columns.
+// Literals stay, as one in a grouping set is not the constant that it looks like.
+func reuse(e *expr.Expr, done *plan.Project) *expr.Expr {
+	if e.Op == expr.OpLiteral || len(done.Exprs) == 0 {
+		return e
+	}
+	if i := indexOf(done.Exprs, e); i >= 0 {
+		return done.Columns[i].Ref()
+	}
+	if len(e.Args) == 0 {
+		return e
+	}
+	args := make([]*expr.Expr, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = reuse(arg, done)
+	}
+	return e.WithArgs(args...)
+}

@@ -1,0 +1,63 @@
+package binder
+
+import (
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/join"
+	"shoal/planner/plan"
+	"shoal/planner/syntax"
+)
+
+var negations = map[syntax.Operator]syntax.Operator{
+	syntax.Equal: syntax.NotEqual, syntax.NotEqual: syntax.Equal,
+	syntax.Less: syntax.GreaterEqual, syntax.GreaterEqual: syntax.Less,
+	syntax.Greater: syntax.LessEqual, syntax.LessEqual: syntax.Greater,
+}
+
+// scalar binds a query that is used as a value.
+func (c *clause) scalar(q *syntax.Query) *expr.Expr {
+	r := c.subquery(q, 1)
+	c.attach(&plan.Join{Kind: join.Single}, r)
+	return r.fields[0].column.Ref()
+}
+
+func (c *clause) exists(q *syntax.Query) *expr.Expr {
+	return c.mark("exists", nil, c.query(c.inner(), q))
+}
+
+// quantified binds IN, ANY and ALL. "x < ALL q" is "NOT x >= ANY q", also where NULLs are met.
+func (c *clause) quantified(test *syntax.Quantified) *expr.Expr {
+	left := c.row(test.Operand)
+	for i, operand := range left {
+		left[i] = c.export(operand)
+	}
+	r := c.subquery(test.Query, len(left))
+	right := expr.Refs(columnsOf(r.fields))
+	if test.All {
+		return not(c.mark("any", c.compareRows(negations[test.Op], left, right), r))
+	}
+	return c.mark("any", c.compareRows(test.Op, left, right), r)
+}
+
+func (c *clause) subquery(q *syntax.Query, width int) relation {
+	r := c.query(c.inner(), q)
+	if len(r.fields) != width {
+		fail(q, sqlerr.TypeMismatch, "the subquery has %d columns, where %d is wanted", len(r.fields), width)
+	}
+	return r
+}
+
+func (c *clause) mark(name string, test *expr.Expr, r relation) *expr.Expr {
+	op := &plan.Join{Kind: join.Mark, Mark: c.newColumn(name, types.Boolean), Test: test}
+	c.attach(op, r)
+	return op.Mark.Ref()
+}
+
+func (c *clause) attach(op *plan.Join, r relation) {
+	if len(c.steps.list) >= maxSubqueries {
+		fail(c.at, sqlerr.LimitExceeded, "there are more than %d subqueries in %s", maxSubqueries, c.name)
+	}
+	op.Lateral = true
+	c.steps.list = append(c.steps.list, step{op, r.node})
+}

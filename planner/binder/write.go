@@ -1,0 +1,153 @@
+package binder
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/planner/plan"
+	"shoal/planner/syntax"
+)
+
+// CreateView checks the definition of a view, and returns its columns.
+func (e Env) CreateView(ctx context.Context, stmt *syntax.CreateView) (types.Schema, error) {
+	return bind(ctx, e, func(b *binder, s scope) types.Schema {
+		name, err := e.Qualify(stmt.Name)
+		check(stmt.Name, err)
+		b.views = []Name{name}
+		schema := b.query(s, stmt.Query).schema()
+		requireDistinctNames(stmt.Query, schema)
+		return schema
+	})
+}
+
+// CreateTable returns the columns of a new table, and the plan of its rows if it is made from a query.
+func (e Env) CreateTable(ctx context.Context, stmt *syntax.CreateTable) (types.Schema, *plan.Query, error) {
+	var rows *plan.Query
+	schema, err := bind(ctx, e, func(b *binder, s scope) (schema types.Schema) {
+		var names []syntax.Ident
+		for _, column := range stmt.Columns {
+			names = append(names, column.Name)
+			if column.NotNull {
+				fail(column.Name, sqlerr.NotSupported, "NOT NULL is not supported")
+			}
+			if column.Type != nil {
+				schema = append(schema, types.Field{Name: column.Name.Text, Type: typeOf(*column.Type)})
+			}
+		}
+		if stmt.Query != nil {
+			rows = b.result(b.query(s, stmt.Query).renamed(names))
+			schema = rows.Schema
+		}
+		requireDistinctNames(stmt.Name, schema)
+		if i := slices.IndexFunc(schema, func(f types.Field) bool { return f.Type == types.Unknown }); i >= 0 {
+			abort(sqlerr.At(stmt.Name.Span(), sqlerr.InvalidDefinition, "column %q has no type", schema[i].Name).
+				WithHint("give it one, as in CAST(NULL AS bigint)"))
+		}
+		return schema
+	})
+	return schema, rows, err
+}
+
+func requireDistinctNames(at syntax.Node, schema types.Schema) {
+	seen := map[string]bool{}
+	for _, f := range schema {
+		key := strings.ToLower(f.Name)
+		if seen[key] {
+			fail(at, sqlerr.DuplicateObject, "more than one column is named %q", key)
+		}
+		seen[key] = true
+	}
+}
+
+// Insert returns the plan of the rows to add to a table with the given columns.
+// It puts out all of them, with NULL for those that the statement leaves out.
+func (e Env) Insert(ctx context.Context, stmt *syntax.Insert, table types.Schema) (*plan.Query, error) {
+	return bind(ctx, e, func(b *binder, s scope) *plan.Query {
+		defer b.leave(b.enter(stmt))
+		positions := targetPositions(stmt.Columns, table)
+		target := make(types.Schema, len(positions))
+		for i, position := range positions {
+			target[i] = table[position]
+		}
+
+		var r relation
+		q := stmt.Query
+		if list, ok := q.Body.(*syntax.Values); ok && q.With == nil && q.OrderBy == nil {
+			r = b.ordered(s, b.values(s, list, target), q)
+		} else {
+			r = b.query(s, q)
+		}
+
+		project := &plan.Project{}
+		for _, f := range table {
+			project.Columns = append(project.Columns, b.newColumn(f.Name, f.Type))
+			project.Exprs = append(project.Exprs, expr.Literal(f.Type, types.Null))
+		}
+		for i, value := range b.assignRow(q, r.values(), target) {
+			project.Exprs[positions[i]] = value
+		}
+		return &plan.Query{Root: b.node(project, r.node), Schema: table, IDs: b.ids}
+	})
+}
+
+// targetPositions returns where in table the named columns are. No names stand for all columns.
+func targetPositions(names []syntax.Ident, table types.Schema) (positions []int) {
+	keys := make([]string, len(table))
+	for i, f := range table {
+		keys[i] = strings.ToLower(f.Name)
+		if names == nil {
+			positions = append(positions, i)
+		}
+	}
+	for _, name := range names {
+		i := slices.Index(keys, name.Key())
+		if i < 0 {
+			abort(sqlerr.At(name.Span(), sqlerr.UndefinedColumn, "column %q does not exist", name.Key()).Suggest(name.Key(), keys))
+		}
+		if slices.Contains(positions, i) {
+			fail(name, sqlerr.DuplicateObject, "column %q is listed twice", name.Key())
+		}
+		positions = append(positions, i)
+	}
+	return positions
+}
+
+// assignRow converts values for storing in the target columns. Numbers and times
+// may be rounded, but a value that is too large or too long is an error.
+func (b *binder) assignRow(at syntax.Node, values []*expr.Expr, target types.Schema) []*expr.Expr {
+	if len(values) != len(target) {
+		fail(at, sqlerr.TypeMismatch, "the number of values, %d, is not the number of columns, %d", len(values), len(target))
+	}
+	assigned := make([]*expr.Expr, len(values))
+	for i, value := range values {
+		column := target[i]
+		if isString(value) {
+			value = b.reinterpret(value, column.Type)
+		}
+		if _, ok := types.Common(value.Type, column.Type); !ok {
+			fail(at, sqlerr.TypeMismatch, "column %q is %s, and cannot take %s", column.Name, column.Type, value.Type)
+		}
+		assigned[i] = b.coerce(value, column.Type)
+		if assigned[i].Op != expr.OpLiteral && mayTruncate(value.Type, column.Type) {
+			assigned[i] = b.uncut(value, column)
+		}
+	}
+	return assigned
+}
+
+func mayTruncate(from, to types.Type) bool {
+	return from.IsText() && to.Length > 0 && (from.Length == 0 || from.Length > to.Length)
+}
+
+// uncut casts text to the type of column, but fails where a cast would cut off more than spaces.
+func (b *binder) uncut(text *expr.Expr, column types.Field) *expr.Expr {
+	length := b.function("length", b.function("rtrim", text, varchar(" ")))
+	tooLong := b.compare(syntax.Greater, length, bigint(int64(column.Type.Length)))
+	refusal := b.function("fail", varchar(fmt.Sprintf("a value is too long for column %q, which is %s", column.Name, column.Type)))
+	return expr.If(tooLong, b.coerce(refusal, column.Type), expr.Cast(text, column.Type))
+}
