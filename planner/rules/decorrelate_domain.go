@@ -100,7 +100,7 @@ func (d *domain) fresh() (*plan.Node, []expr.Column) {
 
 // bind returns the rows of n for every value of the domain, and the columns that hold that value.
 func (d *domain) bind(n *plan.Node) (*plan.Node, []expr.Column) {
-	if !d.correlated(n) || len(n.Inputs) == 0 {
+	if !d.correlated(n) {
 		each, values := d.fresh()
 		return joinOn(join.Inner, n, each), values
 	}
@@ -119,8 +119,7 @@ func (d *domain) bind(n *plan.Node) (*plan.Node, []expr.Column) {
 	case *plan.Limit:
 		unsorted, order := withoutOrder(n.Inputs[0])
 		input, values := d.bind(unsorted)
-		order = kept(order, func(key plan.SortKey) bool { return !d.columns.Has(key.Column.ID) })
-		return limitEach(input, values, order, op, d.ids), values
+		return d.limitEach(input, values, order, op), values
 	}
 
 	input, values := d.bind(n.Inputs[0])

@@ -42,8 +42,8 @@ func (l *lateral) lift(n *plan.Node) (*plan.Node, []*expr.Expr) {
 		}
 	case *plan.Limit:
 		unsorted, order := withoutOrder(n.Inputs[0])
-		if input, terms, keys := l.liftEqualities(n.WithInputs(unsorted)); input != nil && !readsAny(expr.And(expr.Refs(plan.SortColumns(order))...), l.columns) {
-			return limitEach(input, keys, order, op, l.ids), terms
+		if input, terms, keys := l.liftEqualities(n.WithInputs(unsorted)); input != nil {
+			return l.limitEach(input, keys, order, op), terms
 		}
 	}
 	return nil, nil
@@ -156,8 +156,9 @@ func withoutOrder(n *plan.Node) (*plan.Node, []plan.SortKey) {
 const rowNumber = "row_number"
 
 // limitEach applies a limit to the rows of n for each value of keys.
-func limitEach(n *plan.Node, keys []expr.Column, order []plan.SortKey, limit *plan.Limit, ids *plan.IDs) *plan.Node {
-	number := ids.Column(rowNumber, types.BigInt)
+func (l *lateral) limitEach(n *plan.Node, keys []expr.Column, order []plan.SortKey, limit *plan.Limit) *plan.Node {
+	order = kept(order, func(key plan.SortKey) bool { return !l.columns.Has(key.Column.ID) })
+	number := l.ids.Column(rowNumber, types.BigInt)
 	numbering := []plan.WindowFunction{{Name: rowNumber, Frame: window.DefaultFrame, Output: number}}
 	var terms []*expr.Expr
 	if limit.Offset > 0 {

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"shoal/operators/expr"
 	"shoal/planner/plan"
 )
@@ -37,11 +35,15 @@ func inferAcross(j *plan.Join, holding [2][]*expr.Expr) (inferred [2][]*expr.Exp
 			if keepsUnpaired(j.Kind, to) || source.Op != expr.OpColumn || !harmless(target) {
 				continue
 			}
+			var known *exprMap
 			for _, term := range holding[1-to] {
 				if soleColumn(term) != source.Column || !harmless(term) {
 					continue
 				}
-				if copied := restate(term, source, target); copied != nil && !containsExpr(holding[to], copied) {
+				if known == nil {
+					known = newExprMap(holding[to]...)
+				}
+				if copied := restate(term, source, target); copied != nil && !known.has(copied) {
 					inferred[to] = append(inferred[to], copied)
 				}
 			}
@@ -63,8 +65,4 @@ func restate(term, from, to *expr.Expr) *expr.Expr {
 		return substitute(term, definitions{from.Column: expr.Cast(to, from.Type)})
 	}
 	return nil
-}
-
-func containsExpr(exprs []*expr.Expr, e *expr.Expr) bool {
-	return slices.ContainsFunc(exprs, func(other *expr.Expr) bool { return expr.Same(other, e) })
 }

@@ -4,9 +4,10 @@
 // of a join are its keys, filters are as low as they go, constants are folded and unused
 // columns are gone. Inner joins stay in the order in which they were written.
 //
-// No rule changes its input, or the rows of a result. An expression that can fail is never moved
-// ahead of a filter or join condition that guards it, though it may come to see fewer rows.
-// One that is not deterministic is neither moved nor copied.
+// No rule changes its input, or the rows of a result. A term is an operand of a conjunction.
+// An expression that can fail is never moved ahead of a term or join that guards it, though it may
+// come to see fewer rows. But a join's keys, and what is uncorrelated in a subquery, are computed even
+// if the other input has no rows. An expression that is not deterministic is never copied.
 //
 // Each rule has a file of its own, and a golden file in testdata. Start at [Normalize].
 package rules
@@ -50,6 +51,7 @@ func ordered() []rule {
 		{name: "pruneColumns", apply: pruneColumns},
 		{name: "mergeProjections", apply: bottomUp(mergeProjections)},
 		{name: "pushSemiJoins", apply: bottomUp(pushSemiJoins), freesFilters: true},
+		{name: "innerToSemi", apply: innerToSemi},
 		{name: "keyMarkJoins", apply: bottomUp(keyMarkJoins)},
 		{name: "mergeWindowFunctions", apply: bottomUp(mergeWindowFunctions)},
 		{name: "mergeScalarAggregates", apply: mergeScalarAggregates, freesFilters: true},

@@ -90,8 +90,18 @@ func rejectsNulls(terms []*expr.Expr, columns expr.ColumnSet) bool {
 		case term.IsCall(expr.Not) && term.Args[0].IsCall(expr.IsNull):
 			return yieldsNull(term.Args[0].Args[0], columns)
 		}
-		return yieldsNull(term, columns)
+		return yieldsNull(term, columns) || readsOnly(term, columns) && isFalseOfNulls(term)
 	})
+}
+
+// isFalseOfNulls reports whether term is known to be FALSE when all that it reads is NULL.
+func isFalseOfNulls(term *expr.Expr) bool {
+	return term.Rewrite(func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.OpColumn {
+			return null(e.Type)
+		}
+		return simplifyTop(e)
+	}).IsBool(false)
 }
 
 // yieldsNull reports whether e is sure to be NULL when all the columns are.

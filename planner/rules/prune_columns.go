@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"shoal/catalog/types"
 	"shoal/operators/expr"
 	"shoal/operators/join"
@@ -80,7 +78,7 @@ func (p pruner) prune(n *plan.Node, needed expr.ColumnSet) *plan.Node {
 
 func (p pruner) pruneJoin(n *plan.Node, op *plan.Join, needed expr.ColumnSet) *plan.Node {
 	if op.Kind == join.Mark && !needed.Has(op.Mark.ID) ||
-		op.Kind == join.Left && pairsAtMostOnce(op, n.Inputs[right]) && !slices.ContainsFunc(n.Inputs[right].Columns(), func(c expr.Column) bool { return needed.Has(c.ID) }) {
+		op.Kind == join.Left && pairsAtMostOnce(op, n.Inputs[right]) && needed.Intersect(outputs(n.Inputs[right])).Empty() {
 		return p.prune(n.Inputs[left], needed)
 	}
 	needed = needed.Union(n.Reads())

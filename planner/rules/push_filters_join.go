@@ -43,7 +43,7 @@ type joinPusher struct {
 func pushIntoJoin(n *plan.Node, op *plan.Join, above []*expr.Expr) *plan.Node {
 	p := joinPusher{join: *op, columns: [2]expr.ColumnSet{outputs(n.Inputs[left]), outputs(n.Inputs[right])}}
 	if op.Lateral {
-		// The subquery may drop rows only if the join is inner, and then it guards what comes after it.
+		// A subquery that can drop rows guards what comes after it.
 		moving, staying := split(above, func(term *expr.Expr) bool {
 			return readsOnly(term, p.columns[left]) && (op.Kind.KeepsUnpairedLeft() || harmless(term))
 		})
@@ -59,8 +59,11 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, above []*expr.Expr) *plan.Node {
 		own = []*expr.Expr{expr.Bool(false)}
 	}
 	p.join.Keys = slices.Clip(op.Keys)
-	for _, term := range own {
-		p.place(term)
+	leading := neededForKeys(n, own)
+	for i, term := range own {
+		if !p.place(term, i < leading && len(p.join.Keys)+len(p.residual) == 0) {
+			p.residual = append(p.residual, term)
+		}
 	}
 	p.join.Condition = conjoin(p.residual)
 	for side := range p.below {
@@ -79,28 +82,40 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, above []*expr.Expr) *plan.Node {
 		push(n.Inputs[right], append(p.below[right], inferred[right]...))), above...)
 }
 
-// place sends a term of the join's condition to an input, or makes it a key, or keeps it.
-func (p *joinPusher) place(term *expr.Expr) {
-	if !mayLead(term, len(p.join.Keys)+len(p.residual)) {
-		if _, isKey := asKey(term, p.columns[left], p.columns[right]); isKey && withoutOverflow(term) != nil {
-			p.place(withoutOverflow(term))
-		} else {
-			p.residual = append(p.residual, term)
+// neededForKeys returns how many of the terms it takes to reach the last one that can fail and equates two relations.
+//
+// Even a cross join guards its condition, since an input may be empty. But such an equality has to be
+// computed for each input alone, or else for every pair; and then the terms before it have to go first.
+func neededForKeys(n *plan.Node, terms []*expr.Expr) int {
+	for i, term := range slices.Backward(terms) {
+		if !term.IsCall(expr.Equal) && !term.IsCall(expr.NotDistinct) || !canFail(term) {
+			continue
 		}
-		return
+		relations := slices.Concat(intactRelations(n.Inputs[left]), intactRelations(n.Inputs[right]))
+		if !slices.ContainsFunc(relations, func(r *plan.Node) bool { return readsOnly(term, outputs(r)) }) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// place sends a term of the join's condition to an input or makes it a key, and reports whether it could.
+func (p *joinPusher) place(term *expr.Expr, mayFail bool) bool {
+	if !functions.Deterministic(term) || !mayFail && canFail(term) {
+		safe := withoutOverflow(term)
+		return safe != nil && p.place(safe, false)
 	}
 	for side, columns := range p.columns {
 		if !keepsUnpaired(p.join.Kind, side) && readsOnly(term, columns) {
 			p.below[side] = append(p.below[side], term)
-			return
+			return true
 		}
 	}
 	key, ok := asKey(term, p.columns[left], p.columns[right])
-	if !ok {
-		p.residual = append(p.residual, term)
-	} else if !slices.ContainsFunc(p.join.Keys, func(k plan.JoinKey) bool { return expr.Same(k.Equality(), key.Equality()) }) {
+	if ok && !slices.ContainsFunc(p.join.Keys, func(k plan.JoinKey) bool { return expr.Same(k.Equality(), key.Equality()) }) {
 		p.join.Keys = append(p.join.Keys, key)
 	}
+	return ok
 }
 
 // asKey returns term as a key, if it equates an expression over one set of columns with one over the other.

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"shoal/operators/expr"
-	"shoal/operators/join"
 	"shoal/planner/plan"
 )
 
@@ -10,7 +9,7 @@ import (
 // Like a filter it looks at one row at a time, and there it no longer parts joins that could be reordered.
 func pushSemiJoins(n *plan.Node, ids *plan.IDs) *plan.Node {
 	op, ok := n.Op.(*plan.Join)
-	if !ok || op.Kind != join.Semi && op.Kind != join.Anti && op.Kind != join.Mark {
+	if !ok || !looksUp(op.Kind) {
 		return n
 	}
 	lower := n.Inputs[left]
@@ -26,7 +25,7 @@ func pushSemiJoins(n *plan.Node, ids *plan.IDs) *plan.Node {
 		moved := n.WithInputs(input, n.Inputs[right])
 		pushed := pushSemiJoins(moved, ids)
 		// Passing another of its kind is worth it only to get further.
-		if pushed == moved && lowerOp.Kind != join.Inner && !isOuter(lowerOp.Kind) {
+		if pushed == moved && looksUp(lowerOp.Kind) {
 			break
 		}
 		inputs := [2]*plan.Node(lower.Inputs)

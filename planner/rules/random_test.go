@@ -14,7 +14,7 @@ import (
 	"shoal/planner/plantest"
 )
 
-var queries = flag.Uint64("queries", 600, "how many random queries to check")
+var queries = flag.Uint64("queries", 1500, "how many random queries to check")
 
 // TestRandomQueries checks that a normalized plan has the rows of the bound one, and fails only if that does.
 func TestRandomQueries(t *testing.T) {
@@ -115,7 +115,8 @@ func (g *generator) fill(scope []string, depth int, templates ...string) string 
 func (g *generator) value(scope []string, depth int) string {
 	if depth > 0 && g.IntN(6) == 0 {
 		return g.fill(scope, depth, "(SELECT count(*) FROM ($q))", "(SELECT max(x) + 1 FROM ($q) HAVING count(*) < 3)",
-			"(SELECT y FROM ($q) ORDER BY y LIMIT 1)", "(SELECT coalesce(y, 1) FROM ($q) WHERE x = $n GROUP BY y HAVING y = $n)")
+			"(SELECT y FROM ($q) ORDER BY y LIMIT 1)", "(SELECT sum(2 / x) FROM p WHERE x = $c AND y > $n)",
+			"(SELECT count(*) FROM q WHERE x = $n) + (SELECT max(x) FROM q WHERE y $o $n)", "(SELECT coalesce(y, 1) FROM ($q) WHERE x = $n GROUP BY y HAVING y = $n)")
 	}
 	if g.IntN(3) > 0 {
 		return g.oneOf(scope...)
@@ -132,7 +133,7 @@ func (g *generator) condition(scope []string, depth int) string {
 	case n == 5:
 		return fmt.Sprintf("(%s <> 0 AND 2 / %[1]s = %s)", g.oneOf(scope...), g.oneOf(scope...))
 	}
-	return g.fill(scope, depth, "$c $o $c", "$c = $c", "$v $o $v", "$c $o $n", "$c IS NULL", "$c IS NOT NULL", "$c IN ($n, $n)")
+	return g.fill(scope, depth, "$c $o $c", "$c = $c", "$v $o $v", "$c $o $n", "$c IS NULL", "$c + 1 $o $c", "coalesce($c, $n) = $n", "$c IS NOT NULL", "$c IN ($n, $n)")
 }
 
 func (g *generator) relation(outer []string, depth int) (text string, columns []string) {
@@ -162,6 +163,9 @@ func (g *generator) query(outer []string, depth int) string {
 	}
 	scope := slices.Concat(outer, own)
 	terms := []string{g.fill(scope, depth, "true", "$b", "$b")}
+	if strings.Contains(from, "LEFT") && g.IntN(3) == 0 {
+		terms[0] = own[len(own)-1] + " IS NULL"
+	}
 	if len(outer) > 0 && g.IntN(2) == 0 {
 		terms = append(terms, g.oneOf(own...)+" = "+g.oneOf(outer...))
 		slices.Reverse(terms[:g.IntN(3)])
@@ -177,6 +181,6 @@ func (g *generator) query(outer []string, depth int) string {
 	case 3:
 		return g.fill(own, 0, "SELECT $c AS x, count($c) OVER (PARTITION BY $c) AS y") + from
 	}
-	return g.fill(scope, depth, "SELECT $v AS x, $v AS y", "SELECT DISTINCT $c AS x, $v AS y") + from +
+	return g.fill(scope, depth, "SELECT $v AS x, $v AS y", "SELECT DISTINCT $c AS x, $v AS y", "SELECT $c AS x, 2 / $c AS y") + from +
 		g.oneOf("", "", "", " ORDER BY 1, 2 LIMIT 2", " ORDER BY 2, 1 OFFSET 1")
 }

@@ -219,7 +219,12 @@ func (x *reference) join(n *plan.Node, op *plan.Join, outer row) (out []row) {
 	if op.NullAware {
 		test = op.Keys[0].Equality()
 	}
-	for _, l := range x.rows(n.Inputs[left], outer) {
+	probing := x.rows(n.Inputs[left], outer)
+	if op.Lateral && len(probing) == 0 {
+		// Like any input of a join, what is not correlated in a subquery runs, and may fail, even for no rows.
+		x.rows(n.Inputs[right], outer)
+	}
+	for _, l := range probing {
 		if op.Lateral {
 			built = x.rows(n.Inputs[right], l)
 		}

@@ -9,17 +9,11 @@ import (
 	"shoal/operators/functions"
 )
 
-// A term is one operand of a conjunction. In a list of terms, each is guarded by those before it.
-
-// mayLead reports whether a term may be evaluated elsewhere, ahead of the terms before it that stay.
-func mayLead(term *expr.Expr, staying int) bool {
-	return functions.Deterministic(term) && (staying == 0 || !canFail(term))
-}
-
 // split divides terms into those that move, of the ones that fit, and those that stay.
+// In a list of terms each is guarded by those before it, so one that can fail overtakes none.
 func split(terms []*expr.Expr, fits func(*expr.Expr) bool) (moving, staying []*expr.Expr) {
 	for _, term := range terms {
-		if fits(term) && mayLead(term, len(staying)) {
+		if fits(term) && functions.Deterministic(term) && (len(staying) == 0 || !canFail(term)) {
 			moving = append(moving, term)
 		} else {
 			staying = append(staying, term)
@@ -118,6 +112,10 @@ func (m *exprMap) hash(e *expr.Expr) uint64 {
 		hash ^= m.hash(arg)
 	}
 	return hash
+}
+
+func containsExpr(exprs []*expr.Expr, e *expr.Expr) bool {
+	return slices.ContainsFunc(exprs, func(other *expr.Expr) bool { return expr.Same(other, e) })
 }
 
 // withoutRepeats keeps the first of equal deterministic expressions.
