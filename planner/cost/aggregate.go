@@ -10,8 +10,8 @@ import (
 	"shoal/planner/plan"
 )
 
-// AggregateEarly splits aggregations so that their first step runs below joins and
-// grouping sets, where that leaves those, and the second step, far fewer rows.
+// AggregateEarly splits aggregations so that their first step runs below joins,
+// where that leaves the joins and the second step far fewer rows.
 //
 // It is sound because the first step also groups by every column that the operators between
 // read. So they treat a group's state, by dropping or repeating it, as they would each of its rows.
@@ -21,13 +21,17 @@ func (o *Optimizer) AggregateEarly(root *plan.Node) *plan.Node {
 }
 
 func (o *Optimizer) aggregateEarly(n *plan.Node) *plan.Node {
-	if _, ok := n.Op.(*plan.Aggregate); ok {
-		// One step may pay far down, below the joins, and another just below the grouping sets.
-		if split := o.splitAggregate(n); split != n {
-			n = o.splitAggregate(split)
-		}
+	done, ok := o.aggregated[n]
+	if ok {
+		return done
 	}
-	return n.MapInputs(o.aggregateEarly)
+	done = n
+	if _, ok := n.Op.(*plan.Aggregate); ok {
+		done = o.splitAggregate(n)
+	}
+	done = done.MapInputs(o.aggregateEarly)
+	o.aggregated[n] = done
+	return done
 }
 
 // A descent is the first step of an aggregation on its way down.
@@ -63,7 +67,7 @@ func (p placement) under(wrap func(*plan.Node) *plan.Node) placement {
 
 func (o *Optimizer) splitAggregate(n *plan.Node) *plan.Node {
 	op, input := n.Op.(*plan.Aggregate), n.Inputs[0]
-	if !worthPassing(input) || !deterministic(n) {
+	if !fromJoin(input) || !deterministic(n) {
 		return n
 	}
 	e := o.estimate(n)
@@ -86,12 +90,12 @@ func (o *Optimizer) splitAggregate(n *plan.Node) *plan.Node {
 	return best.node
 }
 
-// worthPassing reports whether the rows of n come from an operator that fewer rows would speed up.
-func worthPassing(n *plan.Node) bool {
+// fromJoin reports whether n is a join, or only filters and projects the rows of one.
+func fromJoin(n *plan.Node) bool {
 	switch n.Op.(type) {
 	case *plan.Project, *plan.Filter:
-		return worthPassing(n.Inputs[0])
-	case *plan.Join, *plan.Expand:
+		return fromJoin(n.Inputs[0])
+	case *plan.Join:
 		return true
 	}
 	return false
@@ -151,7 +155,7 @@ func sameMeasure(a, b plan.Measure) bool {
 
 // descend returns the best placement of d below the operator of n.
 func (o *Optimizer) descend(n *plan.Node, d descent) placement {
-	if !worthPassing(n) || !deterministic(n) {
+	if !fromJoin(n) || !deterministic(n) {
 		return placement{}
 	}
 	switch op := n.Op.(type) {
@@ -160,50 +164,27 @@ func (o *Optimizer) descend(n *plan.Node, d descent) placement {
 		d.above = exprWork(op.Condition) + d.above*o.estimate(n).rows/o.estimate(n.Inputs[0]).rows
 		return o.descend(n.Inputs[0], d).under(func(below *plan.Node) *plan.Node { return n.WithInputs(below) })
 	case *plan.Project:
-		columns, projections, _ := d.pass(op.Columns, op.Exprs)
-		return o.descend(n.Inputs[0], d).under(func(below *plan.Node) *plan.Node {
-			return plan.New(&plan.Project{Columns: columns, Exprs: projections[0]}, below)
-		})
-	case *plan.Expand:
-		columns, projections, ok := d.pass(op.Columns, op.Projections...)
-		if !ok {
-			return placement{}
-		}
-		d.above *= float64(len(projections))
-		return o.placeAtOrBelow(n.Inputs[0], d).under(func(below *plan.Node) *plan.Node {
-			return plan.New(&plan.Expand{Columns: columns, Projections: projections}, below)
-		})
+		after := d.pass(op)
+		return o.descend(n.Inputs[0], d).under(func(below *plan.Node) *plan.Node { return plan.New(after, below) })
 	case *plan.Join:
 		return o.descendJoin(n, op, d, 0).better(o.descendJoin(n, op, d, 1))
 	}
 	return placement{}
 }
 
-// pass takes d below the projections, and returns them as they will be above it: of keys and states alone.
-// It fails if the measures' arguments are not the same in all.
-func (d *descent) pass(outputs []expr.Column, projections ...[]*expr.Expr) (columns []expr.Column, after [][]*expr.Expr, ok bool) {
-	var states []expr.Column
+// pass takes d below a projection, and returns that as it will be above the step: of keys and states alone.
+func (d *descent) pass(op *plan.Project) *plan.Project {
+	after := new(plan.Project)
+	for i, c := range op.Columns {
+		if d.keys.Has(c.ID) {
+			after.Columns, after.Exprs = append(after.Columns, c), append(after.Exprs, op.Exprs[i])
+		}
+	}
+	d.keys, d.step.Measures = expr.Reads(after.Exprs...), substitute(d.step.Measures, definitions(op.Columns, op.Exprs))
 	for _, m := range d.step.Measures {
-		states = append(states, m.Outputs...)
+		after.Columns, after.Exprs = append(after.Columns, m.Outputs...), append(after.Exprs, expr.Refs(m.Outputs)...)
 	}
-	var keys expr.ColumnSet
-	measures := substitute(d.step.Measures, definitions(outputs, projections[0]))
-	for _, exprs := range projections {
-		var kept []*expr.Expr
-		for i, c := range outputs {
-			if d.keys.Has(c.ID) {
-				kept = append(kept, exprs[i])
-			}
-		}
-		if len(after) > 0 && !slices.EqualFunc(measures, substitute(d.step.Measures, definitions(outputs, exprs)), sameMeasure) {
-			return nil, nil, false
-		}
-		keys = keys.Union(expr.Reads(kept...))
-		after = append(after, append(kept, expr.Refs(states)...))
-	}
-	columns = append(d.keys.Keep(outputs), states...)
-	d.keys, d.step.Measures = keys, measures
-	return columns, after, true
+	return after
 }
 
 func definitions(columns []expr.Column, exprs []*expr.Expr) map[expr.ColumnID]*expr.Expr {

@@ -188,7 +188,7 @@ func (e *estimate) describeCall(x *expr.Expr) column {
 	if last := x.Args[len(x.Args)-1]; len(x.Args) == 2 && last.Op == expr.OpLiteral && x.Type.IsNumeric() {
 		by, byConstant = number(last.Type, last.Value)
 	}
-	const daysInYear = 365.2425
+	const daysInYear, valuesPerCharacter = 365.2425, 6
 	switch {
 	case x.Type == types.Boolean:
 		c.setDomain(2)
@@ -201,6 +201,8 @@ func (e *estimate) describeCall(x *expr.Expr) column {
 	case x.Name == "year" && widest.ranged && x.Args[0].Type == types.Date:
 		c.ranged, c.low, c.high = true, math.Floor(1970+widest.low/daysInYear), math.Floor(1970+widest.high/daysInYear)
 		c.setDomain(c.span())
+	case (x.Name == "substr" || x.Name == "substring") && len(x.Args) == 3 && x.Args[2].Op == expr.OpLiteral:
+		c.setDomain(min(c.domain, math.Pow(valuesPerCharacter, x.Args[2].Value.Int.Float64())))
 	case calendarValues(x.Name) > 0:
 		c.setDomain(calendarValues(x.Name))
 	}

@@ -10,7 +10,7 @@ import (
 
 // The largest fraction of a scan's rows that a runtime filter may pass and still be worth its tests.
 const (
-	usefulBitmap = 0.8
+	usefulBitmap = 0.85
 	usefulBloom  = 0.3
 )
 
@@ -54,7 +54,10 @@ func (s *sender) sendFor(n *plan.Node, op *plan.Join) {
 		// Where right rows matter only if they pair, what has narrowed the left's keys may narrow them too.
 		if !key.NullsMatch && (!op.Kind.TracksRight() || op.Kind == join.RightSemi) {
 			for _, from := range sources(n.Inputs[0], heldIn(key.Left)) {
-				s.send(from, trace(n.Inputs[1], heldIn(key.Right)), 4)
+				// Of two build sides only one can wait for the other, and it is the larger.
+				if from.join.Inputs[1].Rows < n.Inputs[1].Rows {
+					s.send(from, trace(n.Inputs[1], heldIn(key.Right)), 4)
+				}
 			}
 		}
 	}
@@ -65,44 +68,59 @@ func (s *sender) sendFor(n *plan.Node, op *plan.Join) {
 	}
 }
 
-// send applies a filter at those leaves among stops where it is useful and
-// safe, and which have at least leastRatio times the rows of its build side.
-func (s *sender) send(from source, stops []stop, leastRatio float64) {
+// send applies a filter at those of the leaves where it is useful and safe,
+// and which have at least leastRatio times the rows of its build side.
+func (s *sender) send(from source, leaves []*stop, leastRatio float64) {
 	build, key := from.join.Inputs[1], from.join.Op.(*plan.Join).Keys[from.key].Right
 	useful := usefulBitmap
 	if key.Type.IsBytes() || key.Type.IsFloat() {
 		useful = usefulBloom
 	}
-	sent := false
-	for _, at := range stops {
-		if len(at.node.Inputs) > 0 || at.node.Rows < leastRatio*build.Rows || s.passed(build, key, at) > useful || s.needs(build, at.node, map[*plan.Node]bool{}) {
+	keys, counted := s.keys(build, key), map[*stop]bool{}
+	for _, leaf := range leaves {
+		// A filter costs little, so it is sent whenever the build side lacks keys that its table has.
+		if leaf.node.Rows < leastRatio*build.Rows || min(keys.distinct/keys.domain, s.passed(keys, leaf)) > useful ||
+			s.needs(build, leaf.node, map[*plan.Node]bool{}) ||
+			!addTarget(leaf.node, plan.FilterTarget{ID: s.filterOf(from), Column: leaf.column}) {
 			continue
 		}
-		sent = addTarget(at.node, plan.FilterTarget{ID: s.filterOf(from), Column: at.column}) || sent
-		s.waits[at.node] = append(s.waits[at.node], build)
-	}
-	if !sent {
-		return
-	}
-	for _, at := range stops {
-		passed := s.passed(build, key, at)
-		at.node.Rows = max(1, at.node.Rows*passed)
-		s.thinned[at.node] = append(s.thinned[at.node], thinning{at.column, passed})
+		s.waits[leaf.node] = append(s.waits[leaf.node], build)
+		for at := leaf; at != nil && !counted[at]; at = at.above {
+			s.thin(at, s.passed(keys, at))
+			counted[at] = true
+		}
 	}
 }
 
-// passed estimates the fraction of a stop's rows whose value is among the keys of a build side.
-func (s *sender) passed(build *plan.Node, key *expr.Expr, at stop) float64 {
-	keys, values := s.estimate(build).describe(key), *s.estimate(at.node).column(at.column)
-	align(&keys, &values)
-	rows := s.estimate(build).rows
+// keys describes the keys of a build side, after the runtime filters that have been sent into it.
+func (s *sender) keys(build *plan.Node, key *expr.Expr) column {
+	keys, rows := s.estimate(build).describe(key), s.estimate(build).rows
 	for _, t := range s.thinned[build] {
 		if t.column != heldIn(key) { // a filter on the key itself has reached the same scans
 			keys.thin(rows, t.passed)
 			rows *= t.passed
 		}
 	}
+	return keys
+}
+
+// passed estimates the fraction of a stop's rows whose value is among the keys.
+func (s *sender) passed(keys column, at *stop) float64 {
+	values := *s.estimate(at.node).column(at.column)
+	align(&keys, &values)
 	return min(1, keys.distinct/max(keys.domain, values.domain))
+}
+
+// thin lowers the estimate at a stop. Filters on one column often have one cause, so only the strictest counts.
+func (s *sender) thin(at *stop, passed float64) {
+	thinned := s.thinned[at.node]
+	i := slices.IndexFunc(thinned, func(t thinning) bool { return t.column == at.column })
+	if i < 0 {
+		i, thinned = len(thinned), append(thinned, thinning{at.column, 1})
+	}
+	passed = min(passed, thinned[i].passed)
+	at.node.Rows = max(1, at.node.Rows*passed/thinned[i].passed)
+	thinned[i].passed, s.thinned[at.node] = passed, thinned
 }
 
 // needs reports whether n cannot be complete before leaf has been read. Then leaf must not wait for it.

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 
+	"shoal/catalog/types"
+	"shoal/operators/aggregate"
 	"shoal/operators/expr"
 	"shoal/operators/functions"
 	"shoal/operators/join"
@@ -252,25 +254,29 @@ func sameKey(a, b plan.JoinKey) bool {
 	return a.NullsMatch == b.NullsMatch && expr.Same(a.Left, b.Left) && expr.Same(a.Right, b.Right)
 }
 
-// fuseAggregates leaves terms on the keys pending. With no keys, they become filters of the copy's measures.
+// fuseAggregates leaves terms on the keys pending. If there are others, all become filters
+// of their copy's measures, and what is then pending is that the group had a row for that copy.
 func (f *fuser) fuseAggregates(copies []*plan.Node, input fusion) (fusion, bool) {
 	model := copies[0].Op.(*plan.Aggregate)
 	keys := expr.SetOf(model.Keys...)
 	op := &plan.Aggregate{Keys: keys.Keep(input.Columns()), Step: model.Step}
-	u := fusion{plan.New(op, input.Node), input.pending}
-	if keys.Empty() {
-		u.pending = make([][]*expr.Expr, len(copies))
-	}
+	u := fusion{plan.New(op, input.Node), slices.Clone(input.pending)}
+	masked := !input.pendingWithin(op.Keys) || keys.Empty()
 	evaluated := mapped(copies, (*plan.Node).Exprs)
 	for i, n := range copies {
 		other := n.Op.(*plan.Aggregate)
 		if otherKeys := expr.SetOf(other.Keys...); other.Step != op.Step || !otherKeys.Within(keys) || !keys.Within(otherKeys) ||
+			masked && !input.exact() && op.Step != aggregate.Single ||
 			slices.ContainsFunc(evaluated[i], func(x *expr.Expr) bool { return !input.safe(x, evaluated) }) {
 			return u, false
 		}
+		var mask []*expr.Expr
+		if masked {
+			mask, u.pending[i] = slices.Clip(input.pending[i]), nil
+		}
 		for _, m := range other.Measures {
-			if keys.Empty() && len(input.pending[i]) > 0 {
-				m.Filter = expr.And(append(slices.Clip(input.pending[i]), m.Filter)...)
+			if len(mask) > 0 {
+				m.Filter = expr.And(append(mask, m.Filter)...)
 			}
 			outputs := m.Outputs
 			m.Outputs = mapped(outputs, f.fresh)
@@ -278,8 +284,21 @@ func (f *fuser) fuseAggregates(copies []*plan.Node, input fusion) (fusion, bool)
 				f.to[outputs[j].ID] = c
 			}
 		}
+		if len(mask) > 0 && !keys.Empty() {
+			u.pending[i] = []*expr.Expr{f.hasRows(op, expr.And(mask...))}
+		}
 	}
-	return u, u.pendingWithin(op.Keys)
+	return u, true
+}
+
+// hasRows has op count the rows that meet a condition, and returns the test that there were any.
+func (f *fuser) hasRows(op *plan.Aggregate, condition *expr.Expr) *expr.Expr {
+	count, err := aggregate.Resolve("count", nil)
+	if err != nil {
+		panic(err)
+	}
+	rows := addMeasure(op, plan.Measure{Function: count, Filter: condition, Outputs: []expr.Column{f.ids.Column("rows", count.Result)}})[0]
+	return expr.Test(expr.NotEqual, rows.Ref(), expr.Literal(rows.Type, types.IntValue(0)))
 }
 
 func (f *fuser) fuseWindows(copies []*plan.Node, input fusion) (fusion, bool) {

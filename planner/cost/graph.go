@@ -67,7 +67,7 @@ type predicate struct {
 	term        *expr.Expr
 	needs       relationSet
 	selectivity float64
-	// sides are set if the term can be a key.
+	// sides are set if the term was a key, and so can be one again.
 	sides []operand
 }
 
@@ -78,8 +78,6 @@ func reorderable(n *plan.Node) bool {
 		return op.Kind != join.Full && op.Kind != join.Single && deterministic(n)
 	case *plan.Filter:
 		return reorderable(n.Inputs[0]) && deterministic(n)
-	case *plan.Project:
-		return len(n.Defines()) == 0 && reorderable(n.Inputs[0])
 	}
 	return false
 }
@@ -118,9 +116,7 @@ func (g *graph) add(n *plan.Node, room int) relationSet {
 	op, ok := n.Op.(*plan.Join)
 	if !ok {
 		below := g.add(n.Inputs[0], room)
-		if filter, ok := n.Op.(*plan.Filter); ok {
-			g.addTerms(filter.Condition.Terms(expr.OpAnd), below)
-		}
+		g.addTerms(n.Op.(*plan.Filter).Condition, below)
 		return below
 	}
 	if op.Kind.TracksRight() {
@@ -128,17 +124,15 @@ func (g *graph) add(n *plan.Node, room int) relationSet {
 	}
 	left := g.add(n.Inputs[0], room-1)
 	if op.Kind == join.Inner {
-		both := left | g.add(n.Inputs[1], room-bits.OnesCount64(uint64(left)))
+		right := g.add(n.Inputs[1], room-bits.OnesCount64(uint64(left)))
 		for _, key := range op.Keys {
-			g.addTerms([]*expr.Expr{key.Equality()}, 0)
+			a, b := operand{expr: key.Left, needs: g.needs(left, key.Left)}, operand{expr: key.Right, needs: g.needs(right, key.Right)}
+			g.predicates = append(g.predicates, predicate{term: key.Equality(), needs: a.needs | b.needs, sides: []operand{a, b}})
 		}
-		g.addTerms(op.Condition.Terms(expr.OpAnd), both)
-		return both
+		g.addTerms(op.Condition, left|right)
+		return left | right
 	}
-	needs := g.needs(n.Exprs()...)
-	if needs == 0 || slices.ContainsFunc(n.Exprs(), functions.CanFail) {
-		needs = left
-	}
+	needs := g.needs(left, n.Exprs()...)
 	columns := expr.SetOf(n.Inputs[1].Columns()...).Union(expr.SetOf(n.Defines()...))
 	return left | g.addRelation(relation{node: n.Inputs[1], columns: columns, attachment: &attachment{op: op, needs: needs}})
 }
@@ -148,27 +142,23 @@ func (g *graph) addRelation(r relation) relationSet {
 	return 1 << (len(g.relations) - 1)
 }
 
-// addTerms records terms that stood above the given relations. One that can
-// fail must stay above them, since they may remove the rows on which it would.
-func (g *graph) addTerms(terms []*expr.Expr, below relationSet) {
-	for _, term := range terms {
-		p := predicate{term: term, needs: g.needs(term)}
-		if p.needs == 0 || functions.CanFail(term) {
-			p.needs |= below
-		}
-		if p.needs == 0 {
-			p.needs = 1
-		}
-		g.predicates = append(g.predicates, p)
+// addTerms records the terms of a condition that stood above the given relations.
+func (g *graph) addTerms(condition *expr.Expr, below relationSet) {
+	for _, term := range condition.Terms(expr.OpAnd) {
+		g.predicates = append(g.predicates, predicate{term: term, needs: g.needs(below, term)})
 	}
 }
 
-// needs returns the relations that the expressions read.
-func (g *graph) needs(exprs ...*expr.Expr) (s relationSet) {
+// needs returns the relations that must be joined before expressions that stood above those below can be
+// evaluated. If they can fail that is all of them, since any may remove the rows on which they would.
+func (g *graph) needs(below relationSet, exprs ...*expr.Expr) (s relationSet) {
 	for id := range expr.Reads(exprs...).All() {
 		if i := slices.IndexFunc(g.relations, func(r relation) bool { return r.columns.Has(id) }); i >= 0 {
 			s |= 1 << i
 		}
+	}
+	if s == 0 || slices.ContainsFunc(exprs, functions.CanFail) {
+		return below
 	}
 	return s
 }
@@ -180,21 +170,14 @@ func (g *graph) free(s relationSet) bool {
 
 // classify makes p a filter on its relation, a part of a class, or a predicate.
 func (g *graph) classify(p predicate) {
-	if g.free(p.needs) {
+	switch {
+	case g.free(p.needs):
 		g.filter(p.needs, p.term)
-		return
+	case p.sides != nil && p.term.IsCall(expr.Equal) && g.free(p.sides[0].needs) && g.free(p.sides[1].needs):
+		g.equate(p.sides[0], p.sides[1])
+	default:
+		g.predicates = append(g.predicates, p)
 	}
-	if args := p.term.Args; (p.term.IsCall(expr.Equal) || p.term.IsCall(expr.NotDistinct)) && plan.KeyTypes(args[0].Type, args[1].Type) {
-		a, b := operand{expr: args[0], needs: g.needs(args[0])}, operand{expr: args[1], needs: g.needs(args[1])}
-		if p.term.IsCall(expr.Equal) && g.free(a.needs) && g.free(b.needs) && a.needs != b.needs && p.needs == a.needs|b.needs {
-			g.equate(a, b)
-			return
-		}
-		if a.needs != 0 && b.needs != 0 {
-			p.sides = []operand{a, b}
-		}
-	}
-	g.predicates = append(g.predicates, p)
 }
 
 func (g *graph) filter(s relationSet, term *expr.Expr) {
@@ -212,7 +195,7 @@ func (g *graph) equate(a, b operand) {
 
 func (g *graph) classOf(x operand) int {
 	for i, c := range g.classes {
-		if slices.ContainsFunc(c.members, func(member operand) bool { return expr.Same(member.expr, x.expr) }) {
+		if slices.ContainsFunc(c.members, func(member operand) bool { return member.needs == x.needs && expr.Same(member.expr, x.expr) }) {
 			return i
 		}
 	}

@@ -14,22 +14,29 @@ type keyPair struct{ left, right column }
 
 // align corrects the domains of columns that a join equates, in the light of each other.
 //
-// A table of dates may span centuries while facts cover a few years. A filter that leaves fewer dates
-// than the facts have, such as one on the year, is taken to be aimed at the facts. One that leaves
-// more, such as one on the month, is taken to thin all years alike.
+// A table of dates may span centuries while facts cover a few years. A filter that leaves about as few
+// dates as the facts span, such as one on the year, is taken to be aimed at the facts. One that leaves
+// many more, such as one on the month, is taken to thin all years alike.
 func align(columns ...*column) {
 	for _, c := range columns {
 		for _, other := range columns {
-			switch {
-			case c.ranged && other.ranged && other.span() < 0.75*c.span():
-				if c.distinct <= 1.1*other.domain {
-					c.domain = min(c.domain, max(other.domain, c.distinct))
+			if share := c.share(other); share < 0.75 {
+				if window := max(c.domain*share, other.domain); c.distinct <= 2*window {
+					c.domain, c.low, c.high = min(c.domain, max(window, c.distinct)), other.low, other.high
 				}
-			case c.guessed && other.isKey(): // so c is taken to refer to other
+			} else if c.guessed && other.isKey() { // so c is taken to refer to other
 				c.domain, c.distinct = min(c.domain, other.domain), min(c.distinct, other.domain)
 			}
 		}
 	}
+}
+
+// share returns how large the range of other is beside that of c, if it is smaller, and otherwise 1.
+func (c *column) share(other *column) float64 {
+	if !c.ranged || !other.ranged || other.span() >= c.span() {
+		return 1
+	}
+	return other.span() / c.span()
 }
 
 func pairKeys(left, right *estimate, l, r *expr.Expr) keyPair {
@@ -193,6 +200,8 @@ func estimateJoin(op *plan.Join, left, right *estimate) *estimate {
 	}
 	if op.Kind == join.Inner || op.Kind == join.Semi || op.Kind == join.RightSemi {
 		for i, key := range op.Keys {
+			e.confine(&keys[i].left, &keys[i].right)
+			e.confine(&keys[i].right, &keys[i].left)
 			e.equate(key.Left, keys[i])
 			e.equate(key.Right, keys[i])
 		}
@@ -208,6 +217,23 @@ func (e *estimate) take(input *estimate, fraction, padded float64, probes bool) 
 		c.nulls += (1 - c.nulls) * padded
 		c.filterable = c.filterable && probes
 		e.columns = append(e.columns, c)
+	}
+}
+
+// confine notes that a join has kept only a small part of the range of a table's key. Columns
+// of that table with many values, such as a calendar's weeks, are taken to rise with the key.
+func (e *estimate) confine(key, within *column) {
+	share := key.share(within)
+	if share > 0.25 || !key.isKey() {
+		return
+	}
+	start := min(max(0, (within.low-key.low)/key.span()), 1-share)
+	for i := range e.columns {
+		if c := &e.columns[i]; c.origin.id == key.origin.id && c.id != key.id && c.ranged && c.whole && c.domain*share >= 2 {
+			low := math.Floor(c.low + start*c.span())
+			c.low, c.high = low, low+math.Floor(share*c.span())
+			c.setDomain(c.domain * share)
+		}
 	}
 }
 

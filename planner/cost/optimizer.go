@@ -21,7 +21,8 @@ type Optimizer struct {
 	statistics map[tableName]connector.Statistics
 	estimates  map[*plan.Node]*estimate
 	shared     map[int]*estimate // by the ID of the With
-	ordered    map[*plan.Node]*plan.Node
+	// What passes have made of subplans, which recur when alternatives are compared.
+	ordered, aggregated map[*plan.Node]*plan.Node
 }
 
 // New fetches the statistics of the tables that q reads.
@@ -32,7 +33,8 @@ func New(ctx context.Context, q *plan.Query) (*Optimizer, error) {
 	}
 	return &Optimizer{
 		ids: q.IDs, statistics: statistics,
-		estimates: map[*plan.Node]*estimate{}, shared: map[int]*estimate{}, ordered: map[*plan.Node]*plan.Node{},
+		estimates: map[*plan.Node]*estimate{}, shared: map[int]*estimate{},
+		ordered: map[*plan.Node]*plan.Node{}, aggregated: map[*plan.Node]*plan.Node{},
 	}, nil
 }
 

@@ -13,25 +13,19 @@ import (
 const exhaustiveParts = 10
 
 // OrderJoins chooses the order of the joins under n, and which side of each is built.
-// A join's columns may then come in another order, and with more among them.
+// A join's columns may then come in another order.
 func (o *Optimizer) OrderJoins(n *plan.Node) *plan.Node {
 	ordered, ok := o.ordered[n]
 	if ok {
 		return ordered
 	}
-	switch op := n.Op.(type) {
-	case *plan.With:
-		shared := o.OrderJoins(n.Inputs[0])
-		o.shared[op.ID] = o.estimate(shared)
-		ordered = n.WithInputs(shared, o.OrderJoins(n.Inputs[1]))
-	case *plan.Project: // it stays, so that the plan puts out the columns that it should
-		ordered = n.MapInputs(o.OrderJoins)
-	default:
-		if reorderable(n) {
-			ordered = o.orderGraph(o.newGraph(n))
-		} else {
-			ordered = o.orient(n.MapInputs(o.OrderJoins))
-		}
+	if with, ok := n.Op.(*plan.With); ok {
+		o.shared[with.ID] = o.estimate(o.OrderJoins(n.Inputs[0]))
+	}
+	if reorderable(n) {
+		ordered = o.orderGraph(o.newGraph(n))
+	} else {
+		ordered = o.orient(n.MapInputs(o.OrderJoins))
 	}
 	o.ordered[n], o.ordered[ordered] = ordered, ordered
 	return ordered

@@ -1,6 +1,7 @@
 package cost
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 // The fractions of rows taken to pass when statistics say nothing.
 const (
+	nullGuess    = 0.01
 	equalGuess   = 0.05
 	rangeGuess   = 1.0 / 3
 	patternGuess = 0.1
@@ -63,7 +65,7 @@ func (e *estimate) narrow(x *expr.Expr) float64 {
 	case x.Op == expr.OpIn:
 		return e.subject(x.Args[0]).keepValues(float64(len(x.Args) - 1))
 	case x.IsCall(expr.IsNull):
-		return max(e.subject(x.Args[0]).nulls, 0.01)
+		return cmp.Or(e.subject(x.Args[0]).nulls, nullGuess)
 	case x.IsCall(expr.Not) && x.Args[0].IsCall(expr.IsNull):
 		return e.subject(x.Args[0].Args[0]).dropNulls()
 	case x.IsCall(expr.Not):
@@ -90,14 +92,19 @@ func (e *estimate) subject(x *expr.Expr) *column {
 	return &c
 }
 
-// narrowAny leaves each column with the values that any of the branches allows.
+// narrowAny leaves each column with the values that any of the branches allows. Branches
+// that all narrow one column are taken to exclude each other, and others to be independent.
 func (e *estimate) narrowAny(branches []*expr.Expr) float64 {
 	before, branch := slices.Clone(e.columns), e.clone()
-	fraction := 0.0
+	sum, independent, narrowedBy := 0.0, 0.0, make([]int, len(before))
 	for b, x := range branches {
 		copy(branch.columns, before)
-		fraction += (1 - fraction) * branch.narrow(x)
+		fraction := branch.narrow(x)
+		sum, independent = sum+fraction, independent+(1-independent)*fraction
 		for i, allowed := range branch.columns {
+			if allowed.domain < before[i].domain {
+				narrowedBy[i]++
+			}
 			c := &e.columns[i]
 			if b == 0 {
 				*c = allowed
@@ -108,7 +115,10 @@ func (e *estimate) narrowAny(branches []*expr.Expr) float64 {
 			c.guessed = c.guessed || allowed.guessed
 		}
 	}
-	return fraction
+	if slices.Contains(narrowedBy, len(branches)) {
+		return min(1, sum)
+	}
+	return independent
 }
 
 func (e *estimate) narrowComparison(name string, left, right *expr.Expr) float64 {

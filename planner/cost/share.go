@@ -36,7 +36,10 @@ func (o *Optimizer) ShareSubplans(root *plan.Node) *plan.Node {
 	return root
 }
 
-func (o *Optimizer) work(n *plan.Node) float64 { return o.estimate(o.OrderJoins(n)).work.total() }
+// work is what n will cost once the later passes have improved it.
+func (o *Optimizer) work(n *plan.Node) float64 {
+	return o.estimate(o.AggregateEarly(o.OrderJoins(n))).work.total()
+}
 
 // share returns root under a With that takes the place of the copies, or nil if no one plan can.
 func (o *Optimizer) share(root *plan.Node, copies []*plan.Node, id int) *plan.Node {

@@ -82,8 +82,12 @@ func (c *class) member(s *subplan) (best *operand, common column) {
 			common.origin = m.origin
 		}
 		common.distinct = max(1, common.distinct*m.distinct/max(common.domain, m.domain))
-		common.domain, common.nulls = min(common.domain, m.domain), 0
+		if m.domain < common.domain {
+			common.domain, common.ranged, common.low, common.high = m.domain, m.ranged, m.low, m.high
+		}
+		common.nulls = 0
 	}
+	common.distinct = min(common.distinct, s.rows)
 	common.filterable = best.filterable && best.needs == s.driver
 	return best, common
 }
@@ -129,6 +133,7 @@ func (g *graph) matchInner(a, b *subplan) (m match, related bool) {
 		if c := &g.classes[i]; c.relations&a.relations != 0 && c.relations&b.relations != 0 {
 			_, left := c.member(a)
 			_, right := c.member(b)
+			align(&left, &right)
 			g.keys, related = append(g.keys, keyPair{left, right}), true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"shoal/operators/expr"
+	"shoal/operators/functions"
 	"shoal/operators/join"
 	"shoal/planner/plan"
 )
@@ -12,6 +13,10 @@ import (
 type stop struct {
 	node   *plan.Node
 	column expr.ColumnID
+	// above is the stop before, or nil.
+	above *stop
+	// fragile says that an expression on the way could fail, were it given rows that it would not have had.
+	fragile bool
 }
 
 // heldIn returns the column that holds the very values of x, or 0 if there is none.
@@ -26,39 +31,64 @@ func position(columns []expr.Column, id expr.ColumnID) int {
 	return slices.IndexFunc(columns, func(c expr.Column) bool { return c.ID == id })
 }
 
-// trace follows a column of n down, given that rows of n do not matter if they have NULL in
-// it or a value outside some set. It returns every stop at which the same is true of rows.
-func trace(n *plan.Node, id expr.ColumnID) (stops []stop) {
-	var follow func(n *plan.Node, id expr.ColumnID)
-	follow = func(n *plan.Node, id expr.ColumnID) {
-		if _, constant := n.Op.(*plan.Values); id == 0 || constant || slices.Contains(stops, stop{n, id}) {
-			return
+// trace follows a column of n down, given that rows of n do not matter if they have NULL in it
+// or a value outside some set. It returns the leaves' columns of which the same is true.
+func trace(n *plan.Node, id expr.ColumnID) []*stop {
+	t := tracer{seen: map[expr.ColumnID][]*plan.Node{}}
+	t.follow(n, id, nil)
+	return t.leaves
+}
+
+type tracer struct {
+	leaves []*stop
+	seen   map[expr.ColumnID][]*plan.Node
+}
+
+func (t *tracer) follow(n *plan.Node, id expr.ColumnID, above *stop) {
+	if id == 0 || slices.Contains(t.seen[id], n) {
+		return
+	}
+	t.seen[id] = append(t.seen[id], n)
+	at := &stop{node: n, column: id, above: above}
+	if len(n.Inputs) > 0 {
+		at.fragile = above != nil && above.fragile || slices.ContainsFunc(n.Exprs(), functions.CanFail)
+	}
+	switch op := n.Op.(type) {
+	case *plan.Values:
+	case *plan.Scan, *plan.Shared:
+		t.leaves = append(t.leaves, at)
+	case *plan.Union:
+		for i, input := range n.Inputs {
+			t.follow(input, op.From[i][position(op.Columns, id)].ID, at)
 		}
-		stops = append(stops, stop{n, id})
-		switch op := n.Op.(type) {
-		case *plan.Union:
-			for i, input := range n.Inputs {
-				follow(input, op.From[i][position(op.Columns, id)].ID)
-			}
-		case *plan.Join:
-			side := sideOf(n, id)
-			// Without its right rows, a scalar subquery would not notice that it has too many.
-			if side == 0 || side == 1 && op.Kind != join.Single {
-				follow(n.Inputs[side], id)
-			}
-			// Rows on the other side can pair only with rows that do not matter.
-			for _, key := range op.Keys {
-				if ends := [2]*expr.Expr{key.Left, key.Right}; side >= 0 && heldIn(ends[side]) == id && !op.NullAware {
-					follow(n.Inputs[1-side], heldIn(ends[1-side]))
-				}
-			}
-		case *plan.Scan, *plan.Shared, *plan.With:
-		default:
-			follow(n.Inputs[0], below(n, id))
+	case *plan.Join:
+		t.followJoin(op, at)
+	default:
+		t.follow(n.Inputs[0], below(n, id), at)
+	}
+}
+
+func (t *tracer) followJoin(op *plan.Join, at *stop) {
+	side := sideOf(at.node, at.column)
+	if side < 0 {
+		return
+	}
+	// To drop rows on one side may leave some on the other without a pair, and so make new output.
+	flipped, _ := flipKind(op.Kind)
+	risky := [2]bool{at.fragile && op.Kind.TracksRight() && flipped.KeepsUnpairedLeft(), at.fragile && op.Kind.KeepsUnpairedLeft()}
+	// Without its right rows, a scalar subquery would not notice that it has too many.
+	if !risky[side] && (side == 0 || op.Kind != join.Single) {
+		t.follow(at.node.Inputs[side], at.column, at)
+	}
+	if risky[1-side] || op.NullAware {
+		return
+	}
+	// Rows on the other side with such a key can pair only with rows that do not matter.
+	for _, key := range op.Keys {
+		if ends := [2]*expr.Expr{key.Left, key.Right}; heldIn(ends[side]) == at.column {
+			t.follow(at.node.Inputs[1-side], heldIn(ends[1-side]), at)
 		}
 	}
-	follow(n, id)
-	return stops
 }
 
 // sideOf returns which input of a join has the column, or -1 for its mark.

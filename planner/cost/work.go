@@ -11,7 +11,8 @@ import (
 // What the engine takes for a row or a byte, in nanoseconds on one core. Only their proportions decide plans.
 const (
 	passCost      = 0.4 // to test a row in a scan, by a filter or a runtime filter
-	decodeCost    = 0.2 // for each byte that a scan puts out
+	readCost      = 0.1 // for each byte of a column that a scan reads
+	decodeCost    = 0.1 // more for each that it puts out
 	stepCost      = 0.7 // for each operation in an expression
 	indexProbe    = 1.0
 	hashProbe     = 4.0
@@ -56,7 +57,7 @@ type load struct {
 func (e *estimate) load() load { return load{e.width(), e.work} }
 
 func scanWork(tableRows float64, filters int, output *estimate) work {
-	return work{fixed: tableRows * passCost * float64(1+filters), flow: output.rows * output.width() * decodeCost}
+	return work{fixed: tableRows * (passCost*float64(1+filters) + output.width()*readCost), flow: output.rows * output.width() * decodeCost}
 }
 
 func exprWork(x *expr.Expr) (cost float64) {

@@ -8,8 +8,12 @@ import (
 	"shoal/planner/plan"
 )
 
-// buildWeight is how much more it costs to receive and build a byte than to send one on to a probe.
-const buildWeight = 2
+const (
+	// buildWeight is how much more it costs to receive and build a byte than to send one on to a probe.
+	buildWeight = 2
+	// smallBuild is the bytes that are broadcast even if the left input seems smaller, which it may not be.
+	smallBuild = 4 << 20
+)
 
 func (c *cutter) join(n *plan.Node, op *plan.Join) fragment {
 	right := c.cut(n.Inputs[1])
@@ -75,7 +79,7 @@ func (c *cutter) prefersBroadcast(n *plan.Node, split joinSplit, rightBytes floa
 	if left := n.Inputs[0]; split.movesLeft {
 		shuffled += bytes(left.Rows, left)
 	}
-	return split.movesLeft && n.Inputs[1].Rows <= fewRows || buildWeight*rightBytes*float64(c.Peers) <= shuffled
+	return split.movesLeft && rightBytes <= smallBuild || buildWeight*rightBytes*float64(c.Peers) <= shuffled
 }
 
 // afterJoin returns where a join's rows are. A side that may be padded with NULLs no longer tells.
