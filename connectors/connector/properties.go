@@ -11,7 +11,7 @@ import (
 func CheckProperties(kind string, properties map[string]string, known ...string) error {
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		if !slices.Contains(known, name) {
-			return sqlerr.New(sqlerr.InvalidArgument, "a %s catalog has no property %q", kind, name).Suggest(name, known)
+			return sqlerr.New(sqlerr.InvalidDefinition, "the %s connector has no property %q", kind, name).Suggest(name, known)
 		}
 	}
 	return nil

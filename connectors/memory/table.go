@@ -8,6 +8,8 @@ import (
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/connectors/connector"
+	"shoal/connectors/sieve"
+	"shoal/operators/expr"
 )
 
 // A definition is what all versions of a table share. Its address tells a table from a later one of the same name.
@@ -37,6 +39,8 @@ func newTable(c *catalog, name connector.Name, schema types.Schema) (*table, err
 }
 
 func (t *table) Local() {}
+
+func (t *table) Accepts(filter *expr.Expr) bool { return sieve.Accepts(filter) }
 
 func (t *table) Schema() types.Schema { return t.schema }
 

@@ -36,7 +36,7 @@ func (t *table) premises(d *dice, streetNumber types.Type) {
 // address declares the ten columns of an address, in one of the first so many counties and cities.
 func (t *table) address(d *dice, streetNumber types.Type, countyLimit, cityLimit int64) {
 	places, towns := parseCounties(), list(cities)
-	place, town := d.below(min(countyLimit, int64(len(places)))), d.skewed(min(cityLimit, int64(len(towns))))
+	place, town := d.skewed(min(countyLimit, int64(len(places)))), d.skewed(min(cityLimit, int64(len(towns))))
 	names, states := make([]string, len(places)), make([]string, len(places))
 	for i, p := range places {
 		names[i], states[i] = p.name, p.state

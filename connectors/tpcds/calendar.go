@@ -39,6 +39,8 @@ func dateDim(t *table) {
 		like := 2000 + int(m/12%4)
 		return dayOf(like, time.Month(m%12+1), 1) - dayOf(like, time.January, 1)
 	})
+	lastDom := first.plus(daysBefore).shift(-1)
+	lastDom.distinct = months.distinct
 	doy := daysBefore.plus(dom)
 	qoy := doy.tabulate(func(doy int64) int64 { return 1 + min(doy/92, 1) + min(doy/183, 1) + min(doy/275, 1) })
 	quarter := year.scale(4).plus(qoy.shift(-1))
@@ -83,7 +85,7 @@ func dateDim(t *table) {
 	t.char("weekend", 1, dow.is(5, 6).flag())
 	t.char("following_holiday", 1, either(afterLeapYear, constant(1), doy.is(2, 187, 361)).flag())
 	t.integer("first_dom", first)
-	t.integer("last_dom", first.plus(daysBefore).shift(-1))
+	t.integer("last_dom", lastDom)
 	t.integer("same_day_ly", lastYear)
 	t.integer("same_day_lq", day.minus(quarterBefore))
 	t.char("current_day", 1, always("N"))

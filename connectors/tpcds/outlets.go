@@ -66,9 +66,9 @@ func (t *table) market(class types.Type) {
 	t.varchar("market_manager", 40, t.person())
 }
 
-// company declares the columns with which a call center or a web site ends.
+// company declares the columns with which a call center or a web site ends. The dice are keyed by its business key.
 func (t *table) company(idName string, lasting *dice) {
-	id := t.row.mod(6).shift(1)
+	id := lasting.key.rising(entities).shift(-1).mod(6).shift(1)
 	t.integer(idName, id)
 	t.char("company_name", 50, id.coined())
 	t.premises(lasting, types.Char(10))
