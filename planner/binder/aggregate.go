@@ -18,8 +18,8 @@ import (
 // rewritten by [clause.grouped]. Without GROUP BY, only their end shows whether
 // the SELECT aggregates at all, so a column that is left over is an error only then.
 type aggregation struct {
-	below  *clause        // binds the keys and the functions' arguments
-	inputs expr.ColumnSet // the columns of FROM
+	below  *clause                  // binds the keys and the functions' arguments
+	inputs map[expr.ColumnID]string // the names of the columns of FROM
 
 	keys      []*groupKey
 	grouped   plan.Project // the keys as they were bound, and their columns above
@@ -31,8 +31,11 @@ type aggregation struct {
 }
 
 func (b *binder) newAggregation(s scope, input []field, items []*item, groupBy *syntax.GroupBy) *aggregation {
-	a := &aggregation{below: b.newClause("GROUP BY", s, input), inputs: expr.SetOf(columnsOf(input)...), sets: []groupingSet{nil}}
+	a := &aggregation{below: b.newClause("GROUP BY", s, input), inputs: map[expr.ColumnID]string{}, sets: []groupingSet{nil}}
 	a.below.aliases = items
+	for _, f := range input {
+		a.inputs[f.column.ID] = f.key
+	}
 	if groupBy != nil {
 		a.groupBy(groupBy)
 	}
@@ -47,7 +50,8 @@ func (c *clause) grouped(e *expr.Expr) *expr.Expr {
 	}
 	e = reuse(e, &a.grouped)
 	for part := range e.All() {
-		if column, ok := part.AsColumn(); ok && a.ungrouped == nil && a.inputs.Has(column.ID) && !slices.Contains(a.grouped.Columns, column) {
+		column, _ := part.AsColumn()
+		if _, isInput := a.inputs[column.ID]; isInput && a.ungrouped == nil && !slices.Contains(a.grouped.Columns, column) {
 			a.ungrouped = part
 		}
 	}
@@ -91,7 +95,7 @@ func (c *clause) aggregateCall(call *syntax.Call) *expr.Expr {
 // aggregate puts the finished aggregation on top of input.
 func (b *binder) aggregate(a *aggregation, input *plan.Node) *plan.Node {
 	if a.ungrouped != nil {
-		fail(b.spanOf(a.ungrouped), sqlerr.Grouping, "this column must be in GROUP BY or within an aggregate function")
+		fail(b.spanOf(a.ungrouped), sqlerr.Grouping, "column %q must be in GROUP BY or within an aggregate function", a.inputs[a.ungrouped.Column])
 	}
 	input = b.apply(a.below.steps, input)
 	op := &plan.Aggregate{Keys: a.grouped.Columns, Measures: a.measures}

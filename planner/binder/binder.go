@@ -16,6 +16,7 @@ const (
 	maxDepth        = 2 * syntax.MaxDepth
 	maxNodes        = 100_000
 	maxTerms        = 5_000_000 // columns and parts of expressions
+	maxColumns      = 10_000    // in one select list
 	maxSubqueries   = 1000      // in one clause
 	maxGroupingSets = 4096
 )

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"strconv"
 
 	"shoal/catalog/sqlerr"
@@ -85,24 +86,30 @@ func (b *binder) project(input *plan.Node, op *plan.Project) *plan.Node {
 
 func (b *binder) items(block *syntax.Select, input []field) (items []*item) {
 	for _, written := range block.Items {
-		if written.Expr != nil {
-			it := &item{name: written.Alias.Text, alias: written.Alias.Key(), node: written.Expr}
-			if column, ok := written.Expr.(*syntax.Column); ok && it.name == "" {
-				it.name = column.Name.Last().Text
-			} else if it.name == "" {
-				it.name = unnamed(len(items))
+		if written.Expr == nil {
+			items = append(items, b.star(written, input)...)
+		} else {
+			name := unnamed(len(items))
+			if column, ok := written.Expr.(*syntax.Column); ok {
+				name = column.Name.Last().Text
 			}
-			items = append(items, it)
-			continue
+			items = append(items, &item{name: cmp.Or(written.Alias.Text, name), alias: written.Alias.Key(), node: written.Expr})
 		}
-		fields := reach(input, written.Qualifier)
-		if len(fields) == 0 {
-			fail(written, sqlerr.Syntax, "SELECT * needs a FROM clause with columns")
+		if len(items) > maxColumns {
+			fail(written, sqlerr.LimitExceeded, "the select list has more than %d columns", maxColumns)
 		}
-		b.charge(len(fields))
-		for _, f := range fields {
-			items = append(items, &item{name: f.name, column: b.reference(f, written)})
-		}
+	}
+	return items
+}
+
+func (b *binder) star(written syntax.SelectItem, input []field) (items []*item) {
+	fields := reach(input, written.Qualifier)
+	if len(fields) == 0 {
+		fail(written, sqlerr.Syntax, "SELECT * needs a FROM clause with columns")
+	}
+	b.charge(len(fields))
+	for _, f := range fields {
+		items = append(items, &item{name: f.name, column: b.reference(f, written)})
 	}
 	return items
 }

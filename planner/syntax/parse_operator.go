@@ -89,13 +89,17 @@ func (p *parser) prefixed() Expr {
 	case "+", "-":
 		p.next()
 		sign := &Sign{Negative: first.text == "-", Operand: p.operation(signPrecedence), At: p.since(first)}
-		// The minus joins an integer, or the least bigint could not be written.
-		if n, ok := sign.Operand.(*Literal); ok && sign.Negative && n.Kind == IntegerLiteral && !strings.HasPrefix(n.Text, "-") {
+		// The minus joins a number, or the least bigint could not be written.
+		if n, ok := sign.Operand.(*Literal); ok && sign.Negative && n.isUnsignedNumber() {
 			return &Literal{sign.At, n.Kind, "-" + n.Text}
 		}
 		return sign
 	}
 	return p.primary()
+}
+
+func (n *Literal) isUnsignedNumber() bool {
+	return n.Kind >= IntegerLiteral && n.Kind <= DoubleLiteral && !strings.HasPrefix(n.Text, "-")
 }
 
 // predicate parses the rest of a test of left, which began at first.
