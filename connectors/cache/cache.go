@@ -72,21 +72,17 @@ type Source struct {
 
 // Column returns a reader of a chunk. A chunk that is not in the cache is
 // decoded into it if there is room, and otherwise read from its source.
-func (c *Cache) Column(key Key, source Source, view *View) (sieve.Column, error) {
+func (c *Cache) Column(key Key, source Source, view *View) sieve.Column {
 	found, room := c.lookUp(key, source.Bytes)
-	if found == nil && !room {
-		return source.Open(), nil
+	if room {
+		found = decode(source)
+		c.admit(key, found, source.Bytes)
 	}
 	if found == nil {
-		var err error
-		found, err = decode(source)
-		c.admit(key, found, source.Bytes)
-		if err != nil {
-			return nil, err
-		}
+		return source.Open()
 	}
 	view.blocks = found.blocks
-	return view, nil
+	return view
 }
 
 // lookUp returns the chunk, or else tries to reserve size bytes for it.

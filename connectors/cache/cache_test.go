@@ -29,18 +29,14 @@ func (n numbers) Read(r sieve.Rows) (*vector.Vector, error) {
 
 func (numbers) Forget(int) {}
 
-func column(c *Cache, group int, failure error) (sieve.Column, error) {
+func column(c *Cache, group int, failure error) sieve.Column {
 	source := Source{Rows: rows, Bytes: 4 * rows, Open: func() sieve.Column { return numbers{failure} }}
 	return c.Column(Key{File: "f", Group: group}, source, new(View))
 }
 
 func scan(t *testing.T, c *Cache, from, to int) {
 	for group := from; group < to; group++ {
-		reader, err := column(c, group, nil)
-		if err != nil {
-			t.Error(err)
-			return
-		}
+		reader := column(c, group, nil)
 		if v, _ := reader.Read(sieve.Rows{Start: 70000, End: 70010, Picks: []int32{3}}); v.Len != 1 || v.Value(0) != types.IntValue(70003) {
 			t.Errorf("row 70003 is %+v", v)
 		}
@@ -69,7 +65,7 @@ func TestTheCacheGivesWayToQueries(t *testing.T) {
 	pool := memory.NewPool(4 << 20)
 	c := New(pool)
 	scan(t, c, 0, 5)
-	held, _ := column(c, 0, nil)
+	held := column(c, 0, nil)
 	if err := pool.Open(0).Reserve(pool.Limit()); err != nil || c.Stats().Bytes != 0 {
 		t.Fatalf("got %v and %+v", err, c.Stats())
 	}
@@ -83,7 +79,7 @@ func TestTheCacheGivesWayToQueries(t *testing.T) {
 
 func TestAFailedChunkLeavesNothing(t *testing.T) {
 	pool, failure := memory.NewPool(4<<20), errors.New("damaged")
-	if _, err := column(New(pool), 0, failure); !errors.Is(err, failure) || pool.Used() != 0 {
+	if _, err := column(New(pool), 0, failure).Read(sieve.Rows{End: 1}); !errors.Is(err, failure) || pool.Used() != 0 {
 		t.Errorf("got %v, and %d bytes are charged", err, pool.Used())
 	}
 }

@@ -17,10 +17,11 @@ type chunk struct {
 	used   time.Time
 }
 
-func decode(source Source) (*chunk, error) {
+// decode returns nil if it fails. The scan then meets the failure only if it needs the rows at fault.
+func decode(source Source) *chunk {
 	var (
 		c      chunk
-		flat   vector.Buffer
+		flat   sieve.Flattener
 		dict   *vector.Vector
 		column = source.Open()
 	)
@@ -28,9 +29,10 @@ func decode(source Source) (*chunk, error) {
 		end := min(start+sieve.WindowRows, source.Rows)
 		v, err := column.Read(sieve.Rows{Start: start, End: end})
 		if err != nil {
-			return nil, err
+			column.Forget(source.Rows)
+			return nil
 		}
-		block := vector.Clone(sieve.Flatten(&flat, v), nil)
+		block := vector.Clone(flat.Flatten(v), nil)
 		column.Forget(end)
 		c.blocks, c.size = append(c.blocks, block), c.size+int64(block.Size())+blockOverhead
 		if block.Dict != nil && block.Dict != dict {
@@ -38,7 +40,7 @@ func decode(source Source) (*chunk, error) {
 			c.size += int64(dict.Size())
 		}
 	}
-	return &c, nil
+	return &c
 }
 
 // A View is reusable memory for reading one chunk at a time. The zero View is ready for use.

@@ -42,11 +42,8 @@ type catalog struct {
 
 // Open returns the catalog of the files at the property location. The column cache may be nil.
 func Open(properties map[string]string, columns *cache.Cache) (connector.Connector, error) {
-	known := []string{"location", "read_only"}
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		if !slices.Contains(known, name) {
-			return nil, sqlerr.New(sqlerr.InvalidDefinition, "the files connector has no property %q", name).Suggest(name, known)
-		}
+	if err := connector.CheckProperties("files", properties, "location", "read_only"); err != nil {
+		return nil, err
 	}
 	if text, given := properties["read_only"]; given {
 		if _, err := strconv.ParseBool(text); err != nil {

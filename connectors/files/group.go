@@ -77,9 +77,9 @@ func (g *openGroup) Column(column int) (sieve.Column, error) {
 		return nullColumn{vector.Repeat(wanted, types.Null, 0)}, nil
 	}
 	stored, _ := g.stored(column)
-	reader, err := g.read(column)
-	if err != nil || stored.Type == wanted {
-		return reader, err
+	reader := g.read(column)
+	if stored.Type == wanted {
+		return reader, nil
 	}
 	input := expr.Column{ID: 1, Name: stored.Name, Type: stored.Type}
 	cast, err := eval.NewProjection([]*expr.Expr{expr.Cast(input.Ref(), wanted)}, []expr.Column{input})
@@ -87,11 +87,11 @@ func (g *openGroup) Column(column int) (sieve.Column, error) {
 }
 
 // read returns a column in the file's own type, through the cache if it may.
-func (g *openGroup) read(column int) (sieve.Column, error) {
+func (g *openGroup) read(column int) sieve.Column {
 	stored, chunk := g.stored(column)
 	open := func() sieve.Column { return g.workspace.decoder.Open(&g.handle.File, stored, chunk, g.Rows()) }
 	if g.cache == nil {
-		return open(), nil
+		return open()
 	}
 	key := cache.Key{File: g.handle.key, Group: g.number, Column: g.positions[column]}
 	source := cache.Source{Rows: g.Rows(), Bytes: chunk.Bytes + 4*int64(g.Rows()), Open: open}
@@ -111,7 +111,7 @@ func (nullColumn) Forget(int) {}
 type widenedColumn struct {
 	sieve.Column
 	cast  *eval.Projection
-	flat  vector.Buffer
+	flat  sieve.Flattener
 	batch vector.Batch
 }
 
@@ -120,7 +120,7 @@ func (c *widenedColumn) Read(rows sieve.Rows) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.batch.Columns[0], c.batch.Len = sieve.Flatten(&c.flat, v), v.Len
+	c.batch.Columns[0], c.batch.Len = c.flat.Flatten(v), v.Len
 	cast, err := c.cast.Apply(&c.batch)
 	if err != nil {
 		return nil, err

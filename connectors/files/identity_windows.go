@@ -27,11 +27,11 @@ func identify(file *os.File) (identity, error) {
 		inode:    uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow),
 		size:     int64(info.FileSizeHigh)<<32 | int64(info.FileSizeLow),
 		modified: info.LastWriteTime.Nanoseconds(),
-		// A file system without times of change reports zero.
-		changed: max(info.LastWriteTime.Nanoseconds(), changeTime(basic.changeTime)),
+		changed:  max(info.LastWriteTime.Nanoseconds(), changeTime(basic.changeTime)),
 	}, err
 }
 
+// changeTime allows for file systems that keep none and report zero.
 func changeTime(t windows.Filetime) int64 {
 	if t == (windows.Filetime{}) {
 		return 0

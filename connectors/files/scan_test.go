@@ -91,7 +91,7 @@ func (l *lake) push(splits []connector.Split, scan connector.Scan, out pipeline.
 }
 
 func (l *lake) read(splits []connector.Split, scan connector.Scan) (rows [][]types.Value, err error) {
-	return rows, l.push(splits, scan, func(b *vector.Batch) error {
+	err = l.push(splits, scan, func(b *vector.Batch) error {
 		if b.Rows() == 0 || b.Len > vector.BatchRows || !slices.IsSorted(b.Sel) {
 			return fmt.Errorf("a batch selects %d of %d rows", b.Rows(), b.Len)
 		}
@@ -103,6 +103,7 @@ func (l *lake) read(splits []connector.Split, scan connector.Scan) (rows [][]typ
 		rows = append(rows, vectortest.Rows(b)...)
 		return nil
 	})
+	return rows, err
 }
 
 func (l *lake) scan(table connector.Table, scan connector.Scan) [][]types.Value {
@@ -242,7 +243,7 @@ func TestPushingAndCachingNeverChangeAnAnswer(t *testing.T) {
 				scan.Filters = append(scan.Filters, randomFilter(r, columns, rows, 2))
 			}
 			keyed, keys := hidden+r.IntN(len(columns)-hidden), map[string]bool{}
-			joins := func(row []types.Value) bool { return true }
+			joins := func([]types.Value) bool { return true }
 			if r.IntN(2) == 0 && !columns[keyed].Type.IsFloat() {
 				var values []types.Value
 				for range 1 << r.IntN(10) {
@@ -323,8 +324,10 @@ func TestNeedlessPagesAreNotRead(t *testing.T) {
 		"filter":         {connector.Scan{Request: connector.Request{Columns: c, Filters: []*expr.Expr{compare(expr.Equal, c[0], marker+3000)}}}, 1},
 		"runtime filter": {connector.Scan{Request: connector.Request{Columns: c}, Keys: []connector.KeyFilter{keysOf(t, c[0], types.IntValue(marker), types.IntValue(marker+9000))}}, 2},
 	} {
-		if rows, err := l.read(l.splits(table, test.scan.Request), test.scan); err != nil || len(rows) != test.rows {
-			t.Errorf("%s: got %d rows and %v, want %d", name, len(rows), err, test.rows)
+		for _, test.scan.Cache = range []bool{false, true} {
+			if rows, err := l.read(l.splits(table, test.scan.Request), test.scan); err != nil || len(rows) != test.rows {
+				t.Errorf("%s: got %d rows and %v, want %d", name, len(rows), err, test.rows)
+			}
 		}
 	}
 	everything := connector.Request{Columns: c}

@@ -38,7 +38,8 @@ type Page struct {
 type Column interface {
 	// Read returns a vector of just the given rows, valid until the next call.
 	// They are never none, and lie between two neighbouring multiples of [WindowRows].
-	// A dictionary that does not hold strings need only last as long as the group.
+	// Only the last entry of a dictionary may be NULL, and one that does not hold
+	// strings need only last as long as the group.
 	Read(rows Rows) (*vector.Vector, error)
 	// Forget promises that no row before the given one will be read again.
 	Forget(before int)

@@ -25,13 +25,13 @@ type Sieve struct {
 
 	kept  []int32
 	sel   []int32
-	flat  []vector.Buffer
+	flat  []Flattener
 	batch vector.Batch
 }
 
 // New returns a sieve for scan.
 func New(scan *connector.Scan) (*Sieve, error) {
-	s := &Sieve{input: slices.Concat(scan.Columns, scan.Hidden), flat: make([]vector.Buffer, len(scan.Columns))}
+	s := &Sieve{input: slices.Concat(scan.Columns, scan.Hidden), flat: make([]Flattener, len(scan.Columns))}
 	s.columns, s.batch.Columns = make([]Column, len(s.input)), make([]*vector.Vector, len(scan.Columns))
 	for _, condition := range byColumns(scan.Filters) {
 		t, err := conditionTest(condition, s.input)
@@ -183,7 +183,7 @@ func (s *Sieve) emit(rows Rows, out pipeline.Sink) (Rows, error) {
 		if err != nil {
 			return rest, err
 		}
-		s.batch.Columns[i] = Flatten(&s.flat[i], v)
+		s.batch.Columns[i] = s.flat[i].Flatten(v)
 	}
 	return rest, out.Push(&s.batch)
 }

@@ -82,11 +82,11 @@ func TestARuntimeFilterIsAppliedOnlyWhileItPays(t *testing.T) {
 }
 
 func TestAFilterThatCanFailStaysBehindItsGuard(t *testing.T) {
-	x, y := integer(1), integer(2)
-	rows, _, err := run(t.Context(), connector.Scan{Request: connector.Request{Hidden: []expr.Column{x, y}, Filters: []*expr.Expr{
+	x := integer(1)
+	rows, _, err := run(t.Context(), connector.Scan{Request: connector.Request{Hidden: []expr.Column{x}, Filters: []*expr.Expr{
 		expr.Test(expr.NotEqual, x.Ref(), literal(0)),
 		expr.Test(expr.Equal, expr.Call(expr.Divide, types.Integer, literal(100), x.Ref()), literal(100)),
-	}}}, cycles{{period: 64}, {period: 2}})
+	}}}, cycles{{period: 64}})
 	if err != nil || rows != groupRows/64 {
 		t.Errorf("got %d rows and %v", rows, err)
 	}

@@ -31,7 +31,7 @@ type test struct {
 	verdicts kernels.Members
 
 	batch  vector.Batch
-	flat   []vector.Buffer
+	flat   []Flattener
 	passed []int32
 	record
 }
@@ -43,7 +43,7 @@ func newTest(input []expr.Column, reads expr.ColumnSet) *test {
 			t.columns = append(t.columns, i)
 		}
 	}
-	t.flat = make([]vector.Buffer, len(t.columns))
+	t.flat = make([]Flattener, len(t.columns))
 	return t
 }
 
@@ -127,7 +127,7 @@ func (t *test) apply() ([]int32, error) {
 	}
 	t.cost += float64(n) * t.weight
 	for i, column := range t.columns {
-		v := Flatten(&t.flat[i], t.batch.Columns[column])
+		v := t.flat[i].Flatten(t.batch.Columns[column])
 		t.batch.Columns[column] = v
 		t.cost += float64(n) * readCost(v.Type)
 	}

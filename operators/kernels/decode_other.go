@@ -13,3 +13,5 @@ func halvePrefix(_, _ []byte, _ int) (done int) { return 0 }
 func membersPrefix[T int8 | int16 | int32](_ []int32, _ []T, _ *Members, _ int32) (done, n int) {
 	return 0, 0
 }
+
+func decodeSnappyFast(_, _ []byte) bool { return false }

@@ -8,10 +8,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"shoal/operators/kernels"
 )
 
 // A decompressor never writes more than a page's header declares. The zero decompressor is ready for use.
@@ -36,8 +37,8 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 		n = len(src)
 		copy(dst, src)
 	case format.Snappy:
-		if n, err = snappy.DecodedLen(src); n == len(dst) {
-			_, err = snappy.Decode(dst, src)
+		if n = len(dst); !kernels.DecodeSnappy(dst, src) {
+			err = errors.New("a page is not valid Snappy")
 		}
 	case format.Zstd:
 		n, err = d.decodeZstd(dst, src)

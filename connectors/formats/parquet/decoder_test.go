@@ -231,6 +231,19 @@ func TestIntegersComeOutNarrowWhateverStatisticsSay(t *testing.T) {
 	}
 }
 
+func TestDeltasOf32BitsMayWrapAroundOrNot(t *testing.T) {
+	c := &Column{Type: types.BigInt, physical: format.Int32, width: 4, form: asUnsigned}
+	want := []int64{3440640000, 0, math.MaxInt32, math.MaxInt32 + 1, math.MaxUint32}
+	unwrapped, _ := pq.DeltaBinaryPacked.EncodeInt64(nil, want)
+	wrapped, _ := pq.DeltaBinaryPacked.EncodeInt32(nil, []int32{3440640000 - 1<<32, 0, math.MaxInt32, math.MinInt32, -1})
+	for _, data := range [][]byte{unwrapped, wrapped} {
+		v, err := new(valueDecoder).decode(c, format.DeltaBinaryPacked, data, len(want))
+		if err != nil || !slices.Equal(vector.Values[int64](v), want) {
+			t.Errorf("got %+v, %v; want %v", v, err, want)
+		}
+	}
+}
+
 func TestBatchesAllocateNothing(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
 	for _, k := range kinds() {

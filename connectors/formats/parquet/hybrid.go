@@ -4,14 +4,16 @@ import (
 	"encoding/binary"
 	"errors"
 	"sort"
+	"unsafe"
 
 	"github.com/parquet-go/bitpack"
 
+	"shoal/operators/kernels"
 	"shoal/operators/vector"
 )
 
-// padding is the spare capacity after a page's bytes, into which wide loads may run.
-const padding = 64
+// padding is the spare capacity after a page's bytes, into which wide loads and stores may run.
+const padding = kernels.SnappyPadding
 
 // A hybrid gives random access to small integers in the RLE and bit-packing hybrid encoding.
 type hybrid struct {
@@ -75,18 +77,20 @@ func (h *hybrid) packed(r *run, index int32) int32 {
 
 // unpack returns n consecutive values, in the memory of reuse.
 func (h *hybrid) unpack(reuse []int32, first, n int) []int32 {
-	// Runs are written in whole groups of eight, so there is room for a group more.
-	const group = 8
-	values := vector.Resized(reuse, n+group)
+	// Values are written a group or a stride at a time, and the next run overwrites any excess.
+	const group, stride = 8, 16
+	values := vector.Resized(reuse, n+stride)
 	index, end := int32(first), int32(first+n)
 	for runs := h.from(index); index < end; runs = runs[1:] {
 		r := &runs[0]
 		stop := min(r.end, end)
 		if r.offset < 0 {
-			x := r.value
-			for to := values[int(index)-first:]; index < stop; to, index = to[group:], index+min(group, stop-index) {
-				to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = x, x, x, x, x, x, x, x
+			pair := uint64(uint32(r.value)) * (1<<32 + 1)
+			for at := int(index) - first; at < int(stop)-first; at += stride {
+				to := (*[stride / 2]uint64)(unsafe.Pointer((*[stride]int32)(values[at:])))
+				to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = pair, pair, pair, pair, pair, pair, pair, pair
 			}
+			index = stop
 			continue
 		}
 		for ; index < stop && (index-r.start)%group != 0; index++ {

@@ -54,13 +54,15 @@ func (r *chunkReader) nextPage() (page, error) {
 		if int64(len(ahead)) >= min(r.file.Size-r.next, headerBytes<<12) {
 			return page{}, fmt.Errorf("a page header cannot be decoded: %w", err)
 		}
-		r.aheadOffset, r.ahead = r.next, vector.Resized(r.ahead, int(min(size, r.file.Size-r.next)))
+		r.aheadOffset, r.ahead = r.next, padded(r.ahead, int(min(size, r.file.Size-r.next)))
 		if err := r.file.read(r.ahead, r.next); err != nil {
 			return page{}, err
 		}
 		ahead = r.ahead
 	}
 }
+
+func padded(reuse []byte, size int) []byte { return vector.Resized(reuse, size+padding)[:size] }
 
 // buffered returns what has already been read from offset on.
 func (r *chunkReader) buffered(offset int64) []byte {
@@ -81,7 +83,7 @@ func (r *chunkReader) fetch(b *body, p *page, plain int, codec format.Compressio
 	}
 	raw := r.buffered(p.offset)
 	if len(raw) < stored {
-		d.compressed = vector.Resized(d.compressed, stored)
+		d.compressed = padded(d.compressed, stored)
 		if err := r.file.read(d.compressed, p.offset); err != nil {
 			return err
 		}
@@ -90,7 +92,7 @@ func (r *chunkReader) fetch(b *body, p *page, plain int, codec format.Compressio
 	if crc, ok := p.header.CRC.Get(); ok && crc32.ChecksumIEEE(raw[:stored]) != uint32(crc) {
 		return errors.New("a page fails its checksum")
 	}
-	b.data = vector.Resized(b.data, size+padding)[:size]
+	b.data = padded(b.data, size)
 	copy(b.data, raw[:plain])
 	return d.decompressor.decompress(codec, b.data[plain:], raw[plain:stored])
 }

@@ -182,7 +182,13 @@ func toPlain(reuse []byte, c *Column, encoding format.Encoding, data []byte, cou
 	case split:
 		return streams.DecodeFixedLenByteArray(reuse, data, c.width)
 	case packed && c.physical == format.Int32:
-		return decodeInto(reuse, data, deltas.DecodeInt32)
+		// DuckDB does not wrap these around at 32 bits. Decoding at 64 suits both ways.
+		wide, err := deltas.DecodeInt64(unsafecast.Slice[int64](reuse), data)
+		narrow := unsafecast.Slice[int32](wide)[:len(wide)]
+		for i, x := range wide {
+			narrow[i] = int32(x)
+		}
+		return unsafecast.Slice[byte](narrow), err
 	case packed && c.physical == format.Int64:
 		return decodeInto(reuse, data, deltas.DecodeInt64)
 	case encoding == format.DeltaByteArray && c.physical == format.FixedLenByteArray:
