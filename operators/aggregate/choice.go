@@ -49,6 +49,7 @@ func openChoice(prefer preference) func(Function, *memory.Account) Accumulator {
 type chooser interface {
 	Grow(n int) error
 	Add(groups []int32, args *vector.Batch) error
+	Combine(into, from []int32) error
 	Result(groups []int32, buffer *vector.Buffer) (*vector.Vector, error)
 	Free()
 }
@@ -83,6 +84,17 @@ func newFixedChoice[T vector.Fixed](t types.Type, account *memory.Account, prefe
 func (c *fixedChooser[T]) Add(groups []int32, args *vector.Batch) error {
 	v := c.scratch[0].Widen(args.Columns[0], args.Sel, vector.LayoutOf[T]())
 	c.choose(c.of, groups, vector.Values[T](v), v.Nulls, c.prefer)
+	return nil
+}
+
+func (c *fixedChooser[T]) Combine(into, from []int32) error {
+	value := make([]T, 1)
+	for i := range into {
+		if part := c.of[from[i]]; part.valid {
+			value[0] = part.value
+			c.choose(c.of, into[i:i+1], value, nil, c.prefer)
+		}
+	}
 	return nil
 }
 
@@ -151,6 +163,17 @@ func (c *stringChooser) Add(groups []int32, args *vector.Batch) (err error) {
 			}
 		}
 		copy(c.text(slot), v.Bytes(at))
+	}
+	return nil
+}
+
+// Combine shares the text, which only Add would overwrite.
+func (c *stringChooser) Combine(into, from []int32) error {
+	for i, group := range into {
+		slot, part := &c.of[group], &c.of[from[i]]
+		if part.valid && (!slot.valid || bytes.Compare(c.text(part), c.text(slot)) == int(c.prefer)) {
+			*slot = *part
+		}
 	}
 	return nil
 }

@@ -54,6 +54,13 @@ func (c *count) Merge(groups []int32, states *vector.Batch) error {
 	return nil
 }
 
+func (c *count) Combine(into, from []int32) error {
+	for i, group := range into {
+		c.of[group] += c.of[from[i]]
+	}
+	return nil
+}
+
 func (c *count) State(groups []int32, buffers []vector.Buffer, columns []*vector.Vector) ([]*vector.Vector, error) {
 	v, err := c.Result(groups, &buffers[0])
 	return append(columns, v), err

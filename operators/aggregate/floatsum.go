@@ -33,6 +33,14 @@ func (s *floatSum) Merge(groups []int32, states *vector.Batch) error {
 	return nil
 }
 
+func (s *floatSum) Combine(into, from []int32) error {
+	for i, group := range into {
+		s.of[group].sum += s.of[from[i]].sum
+		s.of[group].count += s.of[from[i]].count
+	}
+	return nil
+}
+
 func (s *floatSum) State(groups []int32, buffers []vector.Buffer, columns []*vector.Vector) ([]*vector.Vector, error) {
 	v, sums := vector.Alloc[float64](&buffers[0], types.Double, len(groups))
 	for i, group := range groups {

@@ -65,6 +65,15 @@ func (s *spread) Merge(groups []int32, states *vector.Batch) error {
 	return nil
 }
 
+func (s *spread) Combine(into, from []int32) error {
+	for i, group := range into {
+		if part := s.of[from[i]]; part[0] > 0 {
+			s.of[group].merge(part[0], part[1], part[2])
+		}
+	}
+	return nil
+}
+
 func (s *spread) State(groups []int32, buffers []vector.Buffer, columns []*vector.Vector) ([]*vector.Vector, error) {
 	for c := range len(moments{}) {
 		v, values := vector.Alloc[float64](&buffers[c], types.Double, len(groups))

@@ -80,6 +80,13 @@ func (t *exactTotal) add(x, count int64) {
 	t.count += count
 }
 
+// merge reports whether the sum still fits 128 bits.
+func (t *exactTotal) merge(part exactTotal) bool {
+	before := t.sum
+	t.sum, t.count = before.Add(part.sum), t.count+part.count
+	return (t.sum.Hi^before.Hi)&(t.sum.Hi^part.sum.Hi) >= 0
+}
+
 type exactSum struct {
 	slots[exactTotal]
 	Function
@@ -149,14 +156,21 @@ func (s *exactSum) addWide(groups []int32, v *vector.Vector, counts []int64) err
 		if v.Nulls != nil && v.Nulls[i] {
 			continue
 		}
-		total := &s.of[groups[i]]
-		sum := total.sum.Add(x)
-		if (sum.Hi^x.Hi)&(sum.Hi^total.sum.Hi) < 0 {
+		part := exactTotal{x, 1}
+		if counts != nil {
+			part.count = counts[i]
+		}
+		if !s.of[groups[i]].merge(part) {
 			return s.errOverflow()
 		}
-		total.sum = sum
-		if total.count++; counts != nil {
-			total.count += counts[i] - 1
+	}
+	return nil
+}
+
+func (s *exactSum) Combine(into, from []int32) error {
+	for i, group := range into {
+		if !s.of[group].merge(s.of[from[i]]) {
+			return s.errOverflow()
 		}
 	}
 	return nil

@@ -29,3 +29,5 @@ func (k Kind) TracksRight() bool { return k == Right || k == Full || k == RightS
 func (k Kind) KeepsUnpairedLeft() bool {
 	return k == Left || k == Full || k == Single || k == Anti || k == Mark
 }
+
+func (k Kind) putsOutPairs() bool { return k <= Single }

@@ -1,0 +1,219 @@
+package aggregate
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/memory"
+	"shoal/operators/pipeline"
+	"shoal/operators/pipeline/pipelinetest"
+	"shoal/operators/vector"
+	"shoal/operators/vector/vectortest"
+)
+
+type row = []types.Value
+
+func measure(t *testing.T, name string, columns []types.Type, filter int, args ...int) Measure {
+	var argTypes []types.Type
+	for _, arg := range args {
+		argTypes = append(argTypes, columns[arg])
+	}
+	f, err := Resolve(name, argTypes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Measure{Function: f, Args: args, Filter: filter}
+}
+
+// run aggregates in one step, or in all three.
+func run(t *testing.T, spec Spec, source pipeline.Source, inSteps bool) ([]row, error) {
+	account := memory.NewPool(1 << 30).Open(0)
+	defer account.Close()
+	specs := []Spec{spec}
+	if inSteps {
+		intermediate, _ := spec.merging()
+		final := intermediate
+		spec.Step, final.Step = Partial, Final
+		specs = []Spec{spec, intermediate, final}
+	}
+	for _, spec := range specs {
+		a := New(spec, account)
+		if err := pipelinetest.Run(t, source, a); err != nil {
+			return nil, err
+		}
+		source = a
+	}
+	var result pipelinetest.Result
+	err := pipelinetest.Run(t, source, &result)
+	return result.Rows, err
+}
+
+// naive computes a measure over a group's rows.
+func naive(m Measure, rows []row) types.Value {
+	var values []types.Value
+	for _, row := range rows {
+		value := types.IntValue(1)
+		if len(m.Args) > 0 {
+			value = row[m.Args[0]]
+		}
+		if !value.Null && (m.Filter == NoFilter || row[m.Filter] == types.BoolValue(true)) {
+			values = append(values, value)
+		}
+	}
+	var sum types.Value
+	for _, v := range values {
+		sum.Int, sum.Float = sum.Int.Add(v.Int), sum.Float+v.Float
+	}
+	switch name := m.Function.Name; {
+	case name == "count":
+		return types.IntValue(int64(len(values)))
+	case name == "count_if":
+		return sum
+	case len(values) == 0:
+		return types.Null
+	case name == "min" || name == "bool_and":
+		return slices.MinFunc(values, types.Compare)
+	case name == "max":
+		return slices.MaxFunc(values, types.Compare)
+	case name == "avg":
+		return types.FloatValue((sum.Int.Float64() + sum.Float) / float64(len(values)))
+	}
+	return sum
+}
+
+func TestAgreesWithANaiveAggregation(t *testing.T) {
+	keyChoices := [][]types.Type{{}, {types.BigInt}, {types.Varchar}, {types.Boolean, types.Integer, types.Varchar}, {types.Double, types.Decimal(30, 0)}}
+	for seed := range uint64(60) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		keys := keyChoices[seed%5]
+		k, columns := len(keys), slices.Concat(keys, []types.Type{types.BigInt, types.Decimal(30, 2), types.Double, types.Varchar, types.Boolean})
+		spec := Spec{Keys: keys, Measures: []Measure{
+			measure(t, "count", columns, NoFilter), measure(t, "count", columns, k+4, k+3), measure(t, "count_if", columns, NoFilter, k+4),
+			measure(t, "sum", columns, NoFilter, k), measure(t, "sum", columns, k+4, k+1), measure(t, "sum", columns, NoFilter, k+2),
+			measure(t, "avg", columns, k+4, k), measure(t, "avg", columns, NoFilter, k+2), measure(t, "bool_and", columns, NoFilter, k+4),
+			measure(t, "min", columns, NoFilter, k), measure(t, "max", columns, NoFilter, k+1), measure(t, "max", columns, NoFilter, k+2),
+			measure(t, "min", columns, k+4, k+3),
+		}}
+		rows := vectortest.Table(r, columns, r.IntN(1<<r.IntN(13)), 2+r.IntN(1<<r.IntN(10)))
+		members := map[string][]row{}
+		if k == 0 {
+			members["[]"] = nil
+		}
+		for _, row := range rows {
+			members[fmt.Sprint(row[:k])] = append(members[fmt.Sprint(row[:k])], row)
+		}
+		var want []row
+		for _, group := range members {
+			var result row
+			if k > 0 {
+				result = slices.Clone(group[0][:k])
+			}
+			for _, m := range spec.Measures {
+				result = append(result, naive(m, group))
+			}
+			want = append(want, result)
+		}
+		got, err := run(t, spec, pipelinetest.Source(vectortest.Batches(r, columns, rows)), seed%2 == 0)
+		if err != nil || !vectortest.SameRows(got, want) {
+			t.Errorf("seed %d: got %d groups and %v, want %d", seed, len(got), err, len(want))
+		}
+	}
+}
+
+// Keys that share their codes, as a join's do, meet changing dictionaries and a growing range.
+func TestKeysThatShareCodes(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 7))
+	keys := []types.Type{types.Varchar, types.BigInt, types.Integer}
+	var batches []*vector.Batch
+	counts, groups := map[string]int64{}, map[string]row{}
+	for i := range 12 {
+		entries := vectortest.Table(r, keys[:2], 200, 4+i)
+		dicts := vector.FromRows(types.Schema{{Type: keys[0]}, {Type: keys[1]}}, entries)
+		for range 3 {
+			codes := make([]int32, 1500)
+			for j := range codes {
+				codes[j] = r.Int32N(200)
+			}
+			first, second := vector.Encoded(dicts[0], codes), vector.Encoded(dicts[1], codes)
+			third := vectortest.Disguise(r, keys[2], vectortest.Values(r, keys[2], len(codes), 2+i))
+			batches = append(batches, &vector.Batch{Columns: []*vector.Vector{&first, &second, third}, Len: len(codes)})
+			for _, row := range vectortest.Rows(batches[len(batches)-1]) {
+				counts[fmt.Sprint(row)]++
+				groups[fmt.Sprint(row)] = row
+			}
+		}
+	}
+	var want []row
+	for key, group := range groups {
+		want = append(want, append(group, types.IntValue(counts[key])))
+	}
+	got, err := run(t, Spec{Keys: keys, Measures: []Measure{measure(t, "count", nil, NoFilter)}}, pipelinetest.Source(batches), false)
+	if err != nil || !vectortest.SameRows(got, want) {
+		t.Errorf("got %d groups and %v, want %d", len(got), err, len(want))
+	}
+}
+
+func TestManyGroupsGoThroughPartitions(t *testing.T) {
+	const groups, rounds = 4 * cachedGroups, 2
+	for _, stride := range []int64{1, 1 << 30} {
+		values := make([]int64, groups*rounds)
+		for i := range values {
+			values[i] = int64(i%groups) * stride
+		}
+		source, columns := new(pipeline.Morsels), []*vector.Vector{vector.Of(types.BigInt, values, nil)}
+		source.AddRanges(len(values), func(from, to int, out pipeline.Sink) error { return pipeline.PushRows(columns, from, to, out) })
+		keys := []types.Type{types.BigInt}
+		got, err := run(t, Spec{Keys: keys, Measures: []Measure{measure(t, "sum", keys, NoFilter, 0)}}, source, false)
+		wrong := func(r row) bool { return r[1].Int.Int64() != rounds*r[0].Int.Int64() }
+		if err != nil || len(got) != groups || slices.ContainsFunc(got, wrong) {
+			t.Errorf("stride %d: got %d groups and %v", stride, len(got), err)
+		}
+	}
+}
+
+func TestKnownResults(t *testing.T) {
+	integers := func(xs ...int64) (values row) {
+		for _, x := range xs {
+			values = append(values, types.IntValue(x))
+		}
+		return values
+	}
+	big, floats := types.Value{Int: types.Pow10(38).Sub(types.Int128Of(1))}, row{{Float: 1e9 + 1}, {Float: 1e9 + 3}, {Float: 1e9 + 5}}
+	for _, c := range []struct {
+		name   string
+		t      types.Type
+		values row
+		want   string
+	}{
+		{"sum", types.BigInt, integers(math.MaxInt64, 1, -2), "9223372036854775806"},
+		{"sum", types.BigInt, integers(math.MaxInt64, 1), string(sqlerr.OutOfRange)},
+		{"sum", types.Decimal(38, 0), row{big, types.IntValue(1)}, string(sqlerr.OutOfRange)},
+		{"sum", types.Decimal(38, 0), row{big, big, big, big}, string(sqlerr.OutOfRange)},
+		{"avg", types.Decimal(5, 2), integers(-100, -100, 0), "-0.666667"},
+		{"avg", types.Decimal(38, 0), row{big}, string(sqlerr.OutOfRange)},
+		{"var_samp", types.Double, floats, "4.0"},
+		{"stddev", types.Double, floats, "2.0"},
+		{"var_pop", types.Double, floats[:1], "0.0"},
+		{"var_samp", types.Double, floats[:1], "NULL"},
+	} {
+		for _, inSteps := range []bool{false, true} {
+			m := measure(t, c.name, []types.Type{c.t}, NoFilter, 0)
+			batch := &vector.Batch{Columns: []*vector.Vector{vector.FromValues(c.t, c.values...)}, Len: len(c.values)}
+			rows, err := run(t, Spec{Measures: []Measure{m}}, pipelinetest.Source([]*vector.Batch{batch}), inSteps)
+			var got string
+			if err != nil {
+				got = string(sqlerr.From(err).Code)
+			} else {
+				got = m.Function.Result.Format(rows[0][0])
+			}
+			if got != c.want {
+				t.Errorf("%s of %v: got %s, want %s", c.name, c.t, got, c.want)
+			}
+		}
+	}
+}

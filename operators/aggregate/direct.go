@@ -1,0 +1,167 @@
+package aggregate
+
+import (
+	"slices"
+
+	"shoal/operators/memory"
+	"shoal/operators/vector"
+)
+
+const (
+	// mostCells bounds a direct index; up to freeCells it is made however few rows have come.
+	mostCells = 1 << 22
+	freeCells = 1 << 14
+	// cellsPerRow bounds the cells cleared for each row seen, which keeps the index worth its upkeep.
+	cellsPerRow = 32
+	// mostReshapes is how often the keys may change their encodings before the index gives up.
+	mostReshapes = 16
+)
+
+// A findFunc sets ids[i] to the number of the i-th selected row of keys.
+type findFunc func(ids []int32, keys *vector.Batch) error
+
+// A memo remembers what a findFunc said of each cell.
+type memo struct {
+	known                 []int32 // id plus one, or 0
+	misses, rows, results []int32
+}
+
+// lookup sets ids[i] from cells[i], and calls find for the rows whose cells are new.
+func (m *memo) lookup(ids, cells []int32, keys *vector.Batch, find findFunc) error {
+	known, missed := m.known, int32(0)
+	ids = ids[:len(cells)]
+	for i, cell := range cells {
+		id := known[cell] - 1
+		ids[i] = id
+		missed |= id
+	}
+	if missed >= 0 {
+		return nil
+	}
+	// Only the first row of each new cell is looked up: its cell is marked as taken.
+	selected := keys.Selection()
+	m.misses, m.rows = m.misses[:0], m.rows[:0]
+	for i, cell := range cells {
+		if known[cell] == 0 {
+			known[cell], m.misses, m.rows = -1, append(m.misses, cell), append(m.rows, selected[i])
+		}
+	}
+	m.results = vector.Resized(m.results, len(m.rows))
+	if err := find(m.results, &vector.Batch{Columns: keys.Columns, Len: keys.Len, Sel: m.rows}); err != nil {
+		return err
+	}
+	for i, cell := range m.misses {
+		known[cell] = m.results[i] + 1
+	}
+	for i, cell := range cells {
+		ids[i] = known[cell] - 1
+	}
+	return nil
+}
+
+// reset forgets everything and makes room for n cells.
+func (m *memo) reset(account *memory.Account, n int) (err error) {
+	memory.Free(account, m.known)
+	m.known, err = memory.Make[int32](account, n)
+	return err
+}
+
+// A directIndex finds groups without hashing, while the keys' domain is small. It lays
+// the keys out along axes, and remembers the group of each cell. It only ever
+// stands in front of the hash table, so it may forget or give up at any time.
+type directIndex struct {
+	account *memory.Account
+	memo
+	axes      []axis
+	shape     []int // for each key, the first that lies on the same axis, or onOwnRange
+	stale     bool  // an axis has changed, so the cells mean something else
+	abandoned bool
+	reshapes  int
+	credit    int // cells that may be cleared
+
+	newShape []int
+	cells    []int32
+}
+
+const onOwnRange = -1
+
+// find is a findFunc that asks hashed only about cells that it has not met.
+func (d *directIndex) find(ids []int32, keys *vector.Batch, hashed findFunc) error {
+	if d.abandoned || !d.fit(keys) {
+		return hashed(ids, keys)
+	}
+	d.cells = vector.Resized(d.cells, len(ids))
+	clear(d.cells)
+	size := 1
+	for _, a := range d.axes {
+		before := a.size()
+		if err := a.place(d.cells, size, keys); err != nil {
+			return err
+		}
+		d.stale = d.stale || a.size() != before
+		if size *= a.size(); size > mostCells {
+			d.abandon()
+			return hashed(ids, keys)
+		}
+	}
+	if d.credit += cellsPerRow * len(ids); d.stale {
+		if size > freeCells+d.credit {
+			return hashed(ids, keys)
+		}
+		if err := d.reset(d.account, size); err != nil {
+			return err
+		}
+		d.stale, d.credit = false, d.credit-size
+	}
+	return d.lookup(ids, d.cells, keys, hashed)
+}
+
+// fit makes the axes suit the encodings of keys, and reports whether that can be done.
+func (d *directIndex) fit(keys *vector.Batch) bool {
+	d.newShape = d.newShape[:0]
+	for k, key := range keys.Columns {
+		shares := func(other *vector.Vector) bool { return vector.SameCodes(key, other) }
+		first := slices.IndexFunc(keys.Columns, shares)
+		alone := first < 0 || first == k && !slices.ContainsFunc(keys.Columns[k+1:], shares)
+		switch {
+		case alone && key.Layout <= vector.Int64:
+			first = onOwnRange
+		case first < 0:
+			return false
+		}
+		d.newShape = append(d.newShape, first)
+	}
+	if slices.Equal(d.shape, d.newShape) {
+		return true
+	}
+	if d.reshapes++; d.reshapes > mostReshapes {
+		d.abandon()
+		return false
+	}
+	d.freeAxes()
+	d.shape, d.stale = slices.Clone(d.newShape), true
+	for k, first := range d.shape {
+		switch first {
+		case onOwnRange:
+			d.axes = append(d.axes, &rangeAxis{key: k})
+		case k:
+			d.axes = append(d.axes, newCodeAxis(d.account, d.shape, k, keys))
+		}
+	}
+	return true
+}
+
+func (d *directIndex) forgetGroups() { d.stale = true }
+
+func (d *directIndex) abandon() {
+	d.freeAxes()
+	memory.Free(d.account, d.known)
+	d.known, d.abandoned = nil, true
+}
+
+func (d *directIndex) freeAxes() {
+	for _, a := range d.axes {
+		a.free()
+	}
+	d.axes = nil
+}

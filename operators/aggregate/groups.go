@@ -1,0 +1,173 @@
+package aggregate
+
+import (
+	"shoal/operators/hashtable"
+	"shoal/operators/kernels"
+	"shoal/operators/memory"
+	"shoal/operators/pipeline"
+	"shoal/operators/vector"
+)
+
+// groups is a set of keys with the state of every measure for each.
+type groups struct {
+	spec         Spec
+	table        *hashtable.Table
+	accumulators []Accumulator
+
+	ids              []int32
+	args             vector.Batch
+	ranks, rows, sub []int32
+	mask             []uint8
+	scratch          vector.Buffer
+}
+
+func newGroups(spec Spec, account *memory.Account) *groups {
+	g := &groups{spec: spec, table: hashtable.New(account, spec.Keys)}
+	for _, m := range spec.Measures {
+		g.accumulators = append(g.accumulators, m.Function.NewAccumulator(account))
+	}
+	return g
+}
+
+func (g *groups) len() int {
+	if len(g.spec.Keys) == 0 {
+		return 1
+	}
+	return g.table.Len()
+}
+
+func (g *groups) keysOf(b *vector.Batch) vector.Batch {
+	return vector.Batch{Columns: b.Columns[:len(g.spec.Keys)], Len: b.Len, Sel: b.Sel}
+}
+
+// insert finds or makes the group of each row of b, and accumulates the rows as input says.
+func (g *groups) insert(input Spec, b *vector.Batch, hashes []uint64) error {
+	g.ids = vector.Resized(g.ids, b.Rows())
+	if keys := g.keysOf(b); len(keys.Columns) == 0 {
+		clear(g.ids)
+	} else if err := g.table.Insert(g.ids, &keys, hashes); err != nil {
+		return err
+	}
+	return g.accumulate(input, b, g.ids)
+}
+
+// accumulate takes the i-th row of b into group ids[i].
+func (g *groups) accumulate(input Spec, b *vector.Batch, ids []int32) error {
+	if err := g.grow(); err != nil {
+		return err
+	}
+	for i, m := range input.Measures {
+		g.args = vector.Batch{Columns: g.args.Columns[:0], Len: b.Len, Sel: b.Sel}
+		for _, position := range m.Args {
+			g.args.Columns = append(g.args.Columns, b.Columns[position])
+		}
+		ids, take := ids, g.accumulators[i].Add
+		if m.Filter != NoFilter {
+			if g.args.Sel, ids = g.filter(b, m.Filter, ids); len(ids) == 0 {
+				continue
+			}
+		}
+		if input.Step.Merges() {
+			take = g.accumulators[i].Merge
+		}
+		if err := take(ids, &g.args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *groups) grow() error {
+	for _, accumulator := range g.accumulators {
+		if err := accumulator.Grow(g.len()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// filter returns the rows of b in which a column is TRUE, and their groups.
+func (g *groups) filter(b *vector.Batch, column int, ids []int32) (rows, groups []int32) {
+	v := g.scratch.Flat(b.Columns[column], b.Sel)
+	g.mask = append(g.mask[:0], v.Data...)
+	for i, null := range vector.NullBytes(v.Nulls) {
+		g.mask[i] &= null - 1
+	}
+	g.ranks = vector.Resized(g.ranks, len(ids))
+	ranks := kernels.SelectMask(g.ranks, g.mask)
+	g.rows, g.sub = vector.Resized(g.rows, len(ranks)), vector.Resized(g.sub, len(ranks))
+	vector.Gather(g.rows, b.Selection(), ranks)
+	vector.Gather(g.sub, ids, ranks)
+	return g.rows, g.sub
+}
+
+// absorb merges all of other into g.
+func (g *groups) absorb(merge Spec, other *groups) error {
+	hashes := other.table.Hashes()
+	return other.emit(0, other.len(), false, pipeline.SinkFunc(func(b *vector.Batch) error {
+		n := min(b.Len, len(hashes))
+		defer func() { hashes = hashes[n:] }()
+		return g.insert(merge, b, hashes[:n])
+	}))
+}
+
+// emit pushes the keys of a range of groups, with their results or their states.
+func (g *groups) emit(from, to int, results bool, out pipeline.Sink) error {
+	measures, ids := g.newMeasureReader(results), make([]int32, min(to-from, vector.BatchRows))
+	var batch vector.Batch
+	for keys := range vector.Batches(g.table.Keys(), from, to) {
+		ids = ids[:keys.Len]
+		for i := range ids {
+			ids[i] = int32(from + i)
+		}
+		from += keys.Len
+		columns, err := measures.read(ids, append(batch.Columns[:0], keys.Columns...))
+		if err != nil {
+			return err
+		}
+		batch = vector.Batch{Columns: columns, Len: keys.Len}
+		if err := out.Push(&batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *groups) free() {
+	g.table.Free()
+	for _, accumulator := range g.accumulators {
+		accumulator.Free()
+	}
+}
+
+// A measureReader turns groups' results or states into columns, for one goroutine.
+type measureReader struct {
+	accumulators []Accumulator
+	results      bool
+	buffers      [][]vector.Buffer
+}
+
+func (g *groups) newMeasureReader(results bool) *measureReader {
+	r := &measureReader{accumulators: g.accumulators, results: results}
+	for _, m := range g.spec.Measures {
+		r.buffers = append(r.buffers, make([]vector.Buffer, len(m.Function.State)))
+	}
+	return r
+}
+
+// read appends the columns of the given groups to columns.
+func (r *measureReader) read(ids []int32, columns []*vector.Vector) (_ []*vector.Vector, err error) {
+	for i, accumulator := range r.accumulators {
+		if r.results {
+			var result *vector.Vector
+			result, err = accumulator.Result(ids, &r.buffers[i][0])
+			columns = append(columns, result)
+		} else {
+			columns, err = accumulator.State(ids, r.buffers[i], columns)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}

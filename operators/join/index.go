@@ -1,0 +1,113 @@
+package join
+
+import (
+	"shoal/operators/hashtable"
+	"shoal/operators/memory"
+	"shoal/operators/vector"
+)
+
+const absent = hashtable.Absent
+
+// A keyMap numbers the distinct keys of the right rows.
+type keyMap interface {
+	// newFinder returns one worker's way to set ids[i] to the number of the i-th selected key, or to absent.
+	newFinder() func(ids []int32, keys *vector.Batch)
+}
+
+// An index finds the right rows that have a key.
+type index struct {
+	keyMap
+	// The rows of key k are rows[starts[k]:starts[k+1]]. If no key repeats, starts is nil and
+	// its row is rows[k], or k itself if rows is nil too. Neither is kept if no pairs are needed.
+	starts, rows []int32
+}
+
+func buildIndex(j *Join) (*index, error) {
+	// ids holds each row's key number, or absent if a NULL keeps it from pairing.
+	ids, err := memory.Make[int32](j.account, j.right.Len())
+	if err != nil {
+		return nil, err
+	}
+	defer memory.Free(j.account, ids)
+	keys := make([]*vector.Vector, len(j.Keys))
+	for k, key := range j.Keys {
+		keys[k] = j.Key(k)
+		for row, null := range keys[k].Nulls {
+			if null && !key.NullsMatch {
+				ids[row] = absent
+			}
+		}
+	}
+
+	x, distinct := new(index), 0
+	if len(keys) == 0 {
+		x.keyMap, distinct = noKeys{len(ids) == 0}, min(len(ids), 1)
+	} else if dense := measureDense(j); dense != nil {
+		x.keyMap, distinct, err = dense.build(j.account, ids, keys[0])
+	} else {
+		x.keyMap, distinct, err = buildHashed(j.account, ids, keys)
+	}
+	if err != nil || !j.needsPairs() {
+		return x, err
+	}
+	return x, x.listRows(j.account, ids, distinct)
+}
+
+// listRows sorts the rows by their key numbers, by counting.
+func (x *index) listRows(account *memory.Account, ids []int32, distinct int) (err error) {
+	keyed, inOrder := 0, true
+	for row, id := range ids {
+		if id != absent {
+			keyed++
+		}
+		inOrder = inOrder && id == int32(row)
+	}
+	if inOrder {
+		return nil
+	}
+	if x.rows, err = memory.Make[int32](account, keyed); err != nil {
+		return err
+	}
+	if keyed == distinct {
+		for row, id := range ids {
+			if id != absent {
+				x.rows[id] = int32(row)
+			}
+		}
+		return nil
+	}
+	// Key k is counted at k+2, so that after the fill its start is at k.
+	if x.starts, err = memory.Make[int32](account, distinct+2); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if id != absent {
+			x.starts[id+2]++
+		}
+	}
+	for k := 2; k < len(x.starts); k++ {
+		x.starts[k] += x.starts[k-1]
+	}
+	for row, id := range ids {
+		if id != absent {
+			x.rows[x.starts[id+1]] = int32(row)
+			x.starts[id+1]++
+		}
+	}
+	return nil
+}
+
+// noKeys gives every left row all right rows, for a cross or nested-loop join.
+type noKeys struct{ empty bool }
+
+func (m noKeys) newFinder() func([]int32, *vector.Batch) {
+	id := int32(0)
+	if m.empty {
+		id = absent
+	}
+	return func(ids []int32, _ *vector.Batch) {
+		for i := range ids {
+			ids[i] = id
+		}
+	}
+}

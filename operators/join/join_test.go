@@ -1,0 +1,153 @@
+package join
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/memory"
+	"shoal/operators/pipeline/pipelinetest"
+	"shoal/operators/vector/vectortest"
+)
+
+type row = []types.Value
+
+// A trial is a random join. Each side has its keys and then one more integer, which conditions compare.
+type trial struct {
+	Spec
+	columnTypes []types.Type
+	left, right []row
+}
+
+func randomTrial(r *rand.Rand, kind Kind) *trial {
+	keyTypes := [][]types.Type{
+		{}, {types.BigInt}, {types.BigInt}, {types.BigInt}, {types.Varchar}, {types.Decimal(30, 0)}, {types.Integer, types.Varchar},
+	}[r.IntN(7)]
+	tr := &trial{Spec: Spec{Kind: kind}, columnTypes: append(keyTypes, types.Integer)}
+	for i, t := range tr.columnTypes {
+		tr.Left = append(tr.Left, expr.Column{ID: expr.ColumnID(1 + i), Type: t})
+		tr.Right = append(tr.Right, expr.Column{ID: expr.ColumnID(11 + i), Type: t})
+	}
+	for k := range keyTypes {
+		tr.Keys = append(tr.Keys, Key{Left: k, Right: k, NullsMatch: r.IntN(4) == 0})
+	}
+	distinct, spread := 2+r.IntN(60), []int64{1, 20_000, 1 << 40}[r.IntN(3)]
+	tr.left = vectortest.Table(r, tr.columnTypes, r.IntN(300), distinct)
+	tr.right = vectortest.Table(r, tr.columnTypes, r.IntN(1<<r.IntN(8)), distinct)
+	for _, row := range slices.Concat(tr.left, tr.right) {
+		if tr.columnTypes[0] == types.BigInt {
+			row[0].Int = types.Int128Of(row[0].Int.Int64() * spread)
+		}
+	}
+	if r.IntN(2) == 0 {
+		slices.SortFunc(tr.right, vectortest.CompareRows)
+		tr.right = slices.CompactFunc(tr.right, func(a, b row) bool { return a[0] == b[0] })
+	}
+
+	last := len(keyTypes)
+	switch choice := r.IntN(4); {
+	case choice == 0:
+		tr.Condition = expr.Test(expr.Less, tr.Left[last].Ref(), tr.Right[last].Ref())
+	case choice == 1 && kind == Mark:
+		tr.Test = expr.Test(expr.Equal, tr.Left[last].Ref(), tr.Right[last].Ref())
+	case choice == 2 && kind == Mark && last == 1:
+		tr.NullAware, tr.Keys[0].NullsMatch = true, false
+	}
+	tr.Output = map[Kind][]expr.Column{
+		Semi: tr.Left, Anti: tr.Left, RightSemi: tr.Right, RightAnti: tr.Right,
+		Mark: append(slices.Clone(tr.Left), expr.Column{ID: 20, Type: types.Boolean}),
+	}[kind]
+	if tr.Output == nil {
+		tr.Output = slices.Concat(tr.Left, tr.Right)
+	}
+	return tr
+}
+
+func (tr *trial) pairs(l, r row) bool {
+	for k, key := range tr.Keys {
+		if !tr.NullAware && (l[k] != r[k] || l[k].Null && !key.NullsMatch) {
+			return false
+		}
+	}
+	a, b := l[len(tr.Keys)], r[len(tr.Keys)]
+	return tr.Condition == nil || !a.Null && !b.Null && types.Compare(a, b) < 0
+}
+
+func (tr *trial) mark(l row, partners []row) types.Value {
+	if tr.Test == nil && !tr.NullAware {
+		return types.BoolValue(len(partners) > 0)
+	}
+	c, mark := len(tr.Keys), types.BoolValue(false)
+	if tr.NullAware {
+		c = 0
+	}
+	for _, r := range partners {
+		if l[c].Null || r[c].Null {
+			mark = types.Null
+		} else if l[c] == r[c] {
+			return types.BoolValue(true)
+		}
+	}
+	return mark
+}
+
+// nestedLoops returns the right answer, and whether a left row has several partners.
+func (tr *trial) nestedLoops() (rows []row, several bool) {
+	nulls := slices.Repeat(row{types.Null}, len(tr.columnTypes))
+	for _, l := range tr.left {
+		partners := slices.DeleteFunc(slices.Clone(tr.right), func(r row) bool { return !tr.pairs(l, r) })
+		several = several || len(partners) > 1
+		switch kind := tr.Kind; {
+		case kind == Mark:
+			rows = append(rows, append(slices.Clone(l), tr.mark(l, partners)))
+		case kind == Semi && len(partners) > 0, kind == Anti && len(partners) == 0:
+			rows = append(rows, l)
+		case len(partners) == 0 && (kind == Left || kind == Full || kind == Single):
+			rows = append(rows, slices.Concat(l, nulls))
+		case kind <= Single:
+			for _, r := range partners {
+				rows = append(rows, slices.Concat(l, r))
+			}
+		}
+	}
+	for _, r := range tr.right {
+		switch paired := slices.ContainsFunc(tr.left, func(l row) bool { return tr.pairs(l, r) }); {
+		case tr.Kind == RightSemi && paired, tr.Kind == RightAnti && !paired:
+			rows = append(rows, r)
+		case !paired && (tr.Kind == Right || tr.Kind == Full):
+			rows = append(rows, slices.Concat(nulls, r))
+		}
+	}
+	return rows, several
+}
+
+func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
+	for kind := Inner; kind <= RightAnti; kind++ {
+		for seed := range uint64(120) {
+			r := rand.New(rand.NewPCG(seed, uint64(kind)))
+			tr, name := randomTrial(r, kind), fmt.Sprintf("%v join, seed %d", kind, seed)
+			account := memory.NewPool(1 << 30).Open(0)
+			j := New(tr.Spec, account)
+			if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, tr.columnTypes, tr.right)), j); err != nil {
+				t.Fatal(name, err)
+			}
+			var got pipelinetest.Result
+			err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, tr.columnTypes, tr.left)), &got, j.Probe())
+			if kind.TracksRight() {
+				got.Rows = append(got.Rows, pipelinetest.Rows(t, j.Rest())...)
+			}
+			if want, several := tr.nestedLoops(); kind == Single && several {
+				if !sqlerr.Is(err, sqlerr.Cardinality) {
+					t.Errorf("%s: got %v, want a cardinality error", name, err)
+				}
+			} else if err != nil || !vectortest.SameRows(got.Rows, want) {
+				t.Errorf("%s: got %d rows and %v, want %d", name, len(got.Rows), err, len(want))
+			}
+			account.Close()
+		}
+	}
+}

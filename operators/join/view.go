@@ -1,0 +1,127 @@
+package join
+
+import (
+	"slices"
+
+	"shoal/catalog/types"
+	"shoal/operators/expr"
+	"shoal/operators/vector"
+)
+
+// pairs are rows of a left batch, each with a right row.
+type pairs struct {
+	// left[i] and right[i] make pair i. If left is nil, its left row is i.
+	left, right []int32
+	// sel is the pairs that count, or nil for all.
+	sel []int32
+}
+
+func (p *pairs) selection() []int32 {
+	if p.sel != nil {
+		return p.sel
+	}
+	return vector.All(len(p.right))
+}
+
+func (p *pairs) leftRow(pair int32) int32 {
+	if p.left == nil {
+		return pair
+	}
+	return p.left[pair]
+}
+
+// A view presents some columns of both inputs as one batch, valid until its next call.
+type view struct {
+	join    *Join
+	columns []viewColumn
+	batch   vector.Batch
+}
+
+type viewColumn struct {
+	left, right int // its position in either input, or -1
+	t           types.Type
+	null        *vector.Vector
+	vec         vector.Vector
+	buffer      vector.Buffer
+}
+
+func newView(j *Join, columns []expr.Column) *view {
+	v := &view{join: j, columns: make([]viewColumn, len(columns))}
+	v.batch.Columns = make([]*vector.Vector, len(columns))
+	for i, c := range columns {
+		is := func(other expr.Column) bool { return other.ID == c.ID }
+		v.columns[i] = viewColumn{left: slices.IndexFunc(j.Left, is), right: slices.IndexFunc(j.Right, is), t: c.Type}
+	}
+	return v
+}
+
+func (v *view) ofPairs(left *vector.Batch, p *pairs) *vector.Batch {
+	right := v.join.right
+	for i := range v.columns {
+		c := &v.columns[i]
+		v.batch.Columns[i] = &c.vec
+		switch {
+		case c.left >= 0:
+			v.batch.Columns[i] = v.takeLeft(i, left, p.left)
+		case right.Len() == 1:
+			c.vec = *right.Columns()[c.right]
+			c.vec.Encoding, c.vec.Len = vector.Constant, len(p.right)
+		default:
+			c.vec = vector.Encoded(right.Columns()[c.right], p.right)
+		}
+	}
+	v.batch.Len, v.batch.Sel = len(p.right), p.sel
+	return &v.batch
+}
+
+// takeLeft gathers a left column. Columns that shared their codes still do, which grouping relies on for speed.
+func (v *view) takeLeft(i int, left *vector.Batch, rows []int32) *vector.Vector {
+	c := &v.columns[i]
+	column := left.Columns[c.left]
+	if rows != nil && column.Encoding == vector.Dictionary {
+		for earlier := range i {
+			if at := v.columns[earlier].left; at >= 0 && vector.SameCodes(left.Columns[at], column) {
+				c.vec = vector.Encoded(column.Dict, v.batch.Columns[earlier].Codes)
+				return &c.vec
+			}
+		}
+	}
+	return c.buffer.Take(column, rows)
+}
+
+// ofLeft returns rows of a left batch with the mark, if there is one, and with NULLs on the right.
+func (v *view) ofLeft(left *vector.Batch, rows []int32, mark *vector.Vector) *vector.Batch {
+	for i := range v.columns {
+		switch c := &v.columns[i]; {
+		case c.left >= 0:
+			v.batch.Columns[i] = left.Columns[c.left]
+		case c.right >= 0:
+			v.batch.Columns[i] = c.nulls(left.Len)
+		default:
+			v.batch.Columns[i] = mark
+		}
+	}
+	v.batch.Len, v.batch.Sel = left.Len, rows
+	return &v.batch
+}
+
+// ofRight returns rows of a batch of right rows, with NULLs on the left.
+func (v *view) ofRight(right *vector.Batch, rows []int32) *vector.Batch {
+	for i := range v.columns {
+		if c := &v.columns[i]; c.right >= 0 {
+			v.batch.Columns[i] = right.Columns[c.right]
+		} else {
+			v.batch.Columns[i] = c.nulls(right.Len)
+		}
+	}
+	v.batch.Len, v.batch.Sel = right.Len, rows
+	return &v.batch
+}
+
+func (c *viewColumn) nulls(n int) *vector.Vector {
+	if c.null == nil {
+		c.null = vector.Repeat(c.t, types.Null, n)
+	}
+	c.null.Len = n
+	return c.null
+}
