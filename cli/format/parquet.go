@@ -1,0 +1,36 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+)
+
+const parquetGroupRows = 128 << 10
+
+type parquetWriter struct{ *pqarrow.FileWriter }
+
+// NewParquet returns a writer of one Parquet file whose row groups have up to groupRows rows. It leaves out open.
+func NewParquet(out io.Writer, schema *arrow.Schema, groupRows int64) (Writer, error) {
+	seen := map[string]bool{}
+	for _, f := range schema.Fields() {
+		if id := f.Type.ID(); id == arrow.DURATION || id == arrow.INTERVAL_MONTH_DAY_NANO {
+			return nil, fmt.Errorf("column %q is an interval, which Parquet cannot hold; cast it to varchar", f.Name)
+		}
+		if seen[strings.ToLower(f.Name)] {
+			return nil, fmt.Errorf("two columns are named %q, which Parquet cannot hold; give one an alias", f.Name)
+		}
+		seen[strings.ToLower(f.Name)] = true
+	}
+	properties := parquet.NewWriterProperties(
+		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(groupRows), parquet.WithStoreDecimalAsInteger(true))
+	file, err := pqarrow.NewFileWriter(schema, struct{ io.Writer }{out}, properties, pqarrow.DefaultWriterProps())
+	return parquetWriter{file}, err
+}
+
+func (w parquetWriter) Write(record arrow.RecordBatch) error { return w.WriteBuffered(record) }

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	shoal "shoal/clients/go"
+	"shoal/node"
+)
+
+const defaultDataDir = "shoal-data"
+
+type nodeOptions struct {
+	node.Config
+	engine            engineFlags
+	adminPasswordFile string
+	logLevel          slog.Level
+	logFormat         string
+}
+
+func (p Process) nodeCommand() *cobra.Command {
+	var o nodeOptions
+	cmd := &cobra.Command{
+		Use: "node", Short: "Run a peer", Args: cobra.NoArgs,
+		Long: "Run a peer until SIGTERM or Ctrl-C.\n\nAll peers of a mesh need the same SHOAL_SECRET. The first takes the password of the user admin from\n" +
+			"SHOAL_ADMIN_PASSWORD. Started without them, it generates both into its data folder.",
+		RunE: action(func(cmd *cobra.Command, _ []string) error { return p.runNode(cmd.Context(), o) }),
+	}
+	flags := cmd.Flags()
+	o.engine.declare(flags, defaultDataDir)
+	flags.StringVar(&o.Name, "name", "", "`NAME` that is unique in the mesh (default the host name and the port)")
+	flags.StringVar(&o.Bind, "bind", "127.0.0.1", "`HOST` to listen on")
+	flags.StringVar(&o.Advertise, "advertise", "", "`HOST` or HOST:PORT that other peers dial (default --bind)")
+	flags.IntVar(&o.Port, "port", shoal.DefaultPort, "the first `PORT` of five")
+	flags.StringSliceVar(&o.Join, "join", nil, "`HOST:PORT,…` of peers in the mesh")
+	flags.StringVar(&o.adminPasswordFile, "admin-password-file", "", "`FILE` with the first password of admin, in place of SHOAL_ADMIN_PASSWORD")
+	tlsFlag(flags, &o.TLS.Enabled)
+	flags.StringVar(&o.TLS.CertFile, "tls-cert", "", "PEM `FILE` with a certificate to use in place of one from the mesh's authority")
+	flags.StringVar(&o.TLS.KeyFile, "tls-key", "", "PEM `FILE` with the key of --tls-cert")
+	flags.StringSliceVar(&o.TLS.PublicAddresses, "public-address", nil, "`HOST,…` that clients dial, for the peer's certificate")
+	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "`LEVEL`: debug, info, warn or error")
+	choiceFlag(flags, &o.logFormat, "log-format", "`FORMAT` of the log", "text", "json")
+	return cmd
+}
+
+func (p Process) runNode(ctx context.Context, o nodeOptions) (err error) {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	if o.engine.dataDir == "" {
+		return misused("--data-dir cannot be empty")
+	}
+	var handler slog.Handler = slog.NewTextHandler(p.Log, &slog.HandlerOptions{Level: o.logLevel})
+	if o.logFormat == "json" {
+		handler = slog.NewJSONHandler(p.Log, &slog.HandlerOptions{Level: o.logLevel})
+	}
+	if o.Base, err = p.base(o.engine, slog.New(handler)); err != nil {
+		return err
+	}
+	if o.Secret, err = p.clusterSecret(o.engine, len(o.Join) > 0); err != nil {
+		return err
+	}
+	o.AdminPassword = func() (string, error) {
+		return p.keptSecret("admin-password", o.adminPasswordFile, o.DataDir, newPassword)
+	}
+	if o.Name == "" {
+		host, err := os.Hostname()
+		if err != nil {
+			return err
+		}
+		o.Name = fmt.Sprint(host, "-", o.Port)
+	}
+
+	peer, err := node.Start(ctx, o.Config)
+	if err != nil && ctx.Err() != nil {
+		return nil // stopped while it waited for its mesh
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(peer.Wait(ctx), peer.Close())
+}

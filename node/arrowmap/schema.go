@@ -1,0 +1,129 @@
+// Package arrowmap maps Shoal's types and values to Arrow's, and back.
+//
+// Whatever layout or encoding a vector has, its type decides its one Arrow type,
+// which is plain and nullable so that every client can read it. Start at [Schema] and [Sink].
+package arrowmap
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+)
+
+// sqlTypeKey names the metadata that holds a field's full SQL type, such as char(5).
+const sqlTypeKey = "shoal:type"
+
+// Schema returns the Arrow schema of a result or a table.
+func Schema(schema types.Schema) *arrow.Schema {
+	fields := make([]arrow.Field, len(schema))
+	for i, f := range schema {
+		fields[i] = arrow.Field{Name: f.Name, Type: arrowType(f.Type), Nullable: true, Metadata: metadata(f.Type)}
+	}
+	return arrow.NewSchema(fields, nil)
+}
+
+func arrowType(t types.Type) arrow.DataType {
+	switch t.Kind {
+	case types.KindBoolean:
+		return arrow.FixedWidthTypes.Boolean
+	case types.KindTinyInt:
+		return arrow.PrimitiveTypes.Int8
+	case types.KindSmallInt:
+		return arrow.PrimitiveTypes.Int16
+	case types.KindInteger:
+		return arrow.PrimitiveTypes.Int32
+	case types.KindBigInt:
+		return arrow.PrimitiveTypes.Int64
+	case types.KindDecimal:
+		return &arrow.Decimal128Type{Precision: int32(t.Precision), Scale: int32(t.Scale)}
+	case types.KindReal:
+		return arrow.PrimitiveTypes.Float32
+	case types.KindDouble:
+		return arrow.PrimitiveTypes.Float64
+	case types.KindChar, types.KindVarchar:
+		return arrow.BinaryTypes.String
+	case types.KindVarbinary:
+		return arrow.BinaryTypes.Binary
+	case types.KindDate:
+		return arrow.FixedWidthTypes.Date32
+	case types.KindTimestamp:
+		return &arrow.TimestampType{Unit: arrow.Microsecond}
+	case types.KindIntervalDay:
+		return arrow.FixedWidthTypes.Duration_us
+	case types.KindIntervalYear:
+		return arrow.FixedWidthTypes.MonthDayNanoInterval // Python cannot read the interval of months alone
+	}
+	return arrow.Null
+}
+
+func metadata(t types.Type) arrow.Metadata {
+	column := flightsql.NewColumnMetadataBuilder().TypeName(t.Kind.String())
+	if t.Kind == types.KindDecimal {
+		column.Precision(int32(t.Precision)).Scale(int32(t.Scale))
+	} else if t.Length > 0 {
+		column.Precision(t.Length)
+	}
+	standard := column.Metadata()
+	return arrow.NewMetadata(append(standard.Keys(), sqlTypeKey), append(standard.Values(), t.String()))
+}
+
+// Fields is the inverse of [Schema]. It also takes the other Arrow types that clients send.
+func Fields(schema *arrow.Schema) (types.Schema, error) {
+	fields := make(types.Schema, schema.NumFields())
+	for i, f := range schema.Fields() {
+		t, err := sqlType(f.Type)
+		if err != nil {
+			return nil, err
+		}
+		if name, ok := f.Metadata.GetValue(sqlTypeKey); ok {
+			if exact, err := types.Parse(name); err == nil && arrow.TypeEqual(arrowType(exact), f.Type) {
+				t = exact
+			}
+		}
+		fields[i] = types.Field{Name: f.Name, Type: t}
+	}
+	return fields, nil
+}
+
+func sqlType(t arrow.DataType) (types.Type, error) {
+	switch t.ID() {
+	case arrow.NULL:
+		return types.Unknown, nil
+	case arrow.BOOL:
+		return types.Boolean, nil
+	case arrow.INT8:
+		return types.TinyInt, nil
+	case arrow.INT16, arrow.UINT8:
+		return types.SmallInt, nil
+	case arrow.INT32, arrow.UINT16:
+		return types.Integer, nil
+	case arrow.INT64, arrow.UINT32:
+		return types.BigInt, nil
+	case arrow.UINT64:
+		return types.Decimal(20, 0), nil
+	case arrow.DECIMAL128:
+		decimal := t.(arrow.DecimalType)
+		return types.Named("decimal", int(decimal.GetPrecision()), int(decimal.GetScale()))
+	case arrow.FLOAT32:
+		return types.Real, nil
+	case arrow.FLOAT64:
+		return types.Double, nil
+	case arrow.STRING, arrow.LARGE_STRING, arrow.STRING_VIEW:
+		return types.Varchar, nil
+	case arrow.BINARY, arrow.LARGE_BINARY, arrow.BINARY_VIEW, arrow.FIXED_SIZE_BINARY:
+		return types.Varbinary, nil
+	case arrow.DATE32, arrow.DATE64:
+		return types.Date, nil
+	case arrow.TIMESTAMP:
+		return types.Timestamp, nil
+	case arrow.DURATION:
+		return types.IntervalDay, nil
+	case arrow.INTERVAL_MONTH_DAY_NANO:
+		return types.IntervalYear, nil
+	case arrow.DICTIONARY:
+		return sqlType(t.(*arrow.DictionaryType).ValueType)
+	}
+	return types.Unknown, sqlerr.New(sqlerr.NotSupported, "the Arrow type %s has no SQL type", t)
+}

@@ -1,0 +1,85 @@
+package arrowmap
+
+import (
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+)
+
+// Value returns row i of a column for which [Fields] gave the type t.
+func Value(t types.Type, column arrow.Array, i int) (types.Value, error) {
+	if t.Kind == types.KindUnknown || column.IsNull(i) {
+		return types.Null, nil
+	}
+	switch c := column.(type) {
+	case *array.Dictionary:
+		return Value(t, c.Dictionary(), c.GetValueIndex(i))
+	case *array.Boolean:
+		return types.BoolValue(c.Value(i)), nil
+	case *array.Int8:
+		return integer(c.Value(i))
+	case *array.Int16:
+		return integer(c.Value(i))
+	case *array.Int32:
+		return integer(c.Value(i))
+	case *array.Int64:
+		return integer(c.Value(i))
+	case *array.Uint8:
+		return integer(c.Value(i))
+	case *array.Uint16:
+		return integer(c.Value(i))
+	case *array.Uint32:
+		return integer(c.Value(i))
+	case *array.Uint64:
+		return types.Value{Int: types.Int128{Lo: c.Value(i)}}, nil
+	case *array.Decimal128:
+		if x := c.Value(i); x.FitsInPrecision(int32(t.Precision)) {
+			return types.Value{Int: types.Int128{Lo: x.LowBits(), Hi: x.HighBits()}}, nil
+		}
+	case *array.Float32:
+		return types.FloatValue(float64(c.Value(i))), nil
+	case *array.Float64:
+		return types.FloatValue(c.Value(i)), nil
+	case interface{ Value(int) string }:
+		if t.Kind == types.KindChar {
+			return types.StringValue(strings.Clone(strings.TrimRight(c.Value(i), " "))), nil
+		}
+		return types.StringValue(strings.Clone(c.Value(i))), nil
+	case interface{ Value(int) []byte }:
+		return types.StringValue(string(c.Value(i))), nil
+	case *array.Date32:
+		return integer(c.Value(i))
+	case *array.Date64:
+		return integer(arrow.Date32FromTime(c.Value(i).ToTime()))
+	case *array.Timestamp:
+		if x, ok := micros(int64(c.Value(i)), c.DataType()); ok {
+			return integer(x)
+		}
+	case *array.Duration:
+		if x, ok := micros(int64(c.Value(i)), c.DataType()); ok {
+			return integer(x)
+		}
+	case *array.MonthDayNanoInterval:
+		if x := c.Value(i); x.Days == 0 && x.Nanoseconds == 0 {
+			return integer(x.Months)
+		}
+	}
+	return types.Null, sqlerr.New(sqlerr.OutOfRange, "%s is out of range for %s", column.ValueStr(i), t)
+}
+
+func integer[T ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32](x T) (types.Value, error) {
+	return types.IntValue(int64(x)), nil
+}
+
+// micros converts x from the unit of t, cutting off nanoseconds.
+func micros(x int64, t arrow.DataType) (_ int64, fits bool) {
+	factor := t.(arrow.TemporalWithUnit).TimeUnit().Multiplier().Microseconds()
+	if factor == 0 {
+		return x / 1000, true
+	}
+	return x * factor, x*factor/factor == x
+}

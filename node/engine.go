@@ -1,0 +1,138 @@
+// Package node puts a peer together from its parts. Nothing else wires dependencies.
+//
+// [Start] runs a peer of a mesh, with its front doors. [Embed] runs a mesh of one
+// with no sockets, on the same engine. [TuneRuntime] prepares the process for either.
+package node
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"sync"
+
+	"shoal/catalog/store"
+	"shoal/connectors/cache"
+	"shoal/connectors/connector"
+	"shoal/connectors/files"
+	memorytables "shoal/connectors/memory"
+	"shoal/connectors/tpcds"
+	"shoal/gossip"
+	"shoal/node/catalogs"
+	"shoal/node/coordinator"
+	"shoal/node/history"
+	"shoal/node/link"
+	"shoal/node/session"
+	"shoal/node/system"
+	"shoal/operators/memory"
+	"shoal/operators/pipeline"
+)
+
+// The connectors. A built-in catalog has the name of its connector.
+const (
+	filesConnector  = "files"
+	memoryConnector = "memory"
+	tpcdsConnector  = "tpcds"
+)
+
+// Base is what a peer and an embedded engine both need.
+type Base struct {
+	DataDir string // empty keeps nothing
+	Secret  string // the cluster secret; an embedded engine with no DataDir needs none
+	Version string
+	Memory  int64 // that queries, the column cache and memory tables share
+	Workers int
+	Logger  *slog.Logger
+}
+
+func (b Base) openStore(builtin ...store.Catalog) (*store.Store, error) {
+	for _, name := range []string{system.Name, memoryConnector} {
+		builtin = append(builtin, store.Catalog{Name: name, Connector: name})
+	}
+	return store.Open(store.Config{Dir: b.DataDir, Secret: b.Secret, Builtin: builtin})
+}
+
+type engine struct {
+	*session.Engine
+	pool    *memory.Pool
+	columns *cache.Cache
+
+	stop     context.CancelFunc
+	sweeping sync.WaitGroup
+}
+
+func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() []gossip.Member) *engine {
+	e := &engine{Engine: &session.Engine{Store: catalog, History: history.New(mesh), Logger: b.Logger}, pool: memory.NewPool(b.Memory)}
+	e.columns = cache.New(e.pool)
+
+	// The catalog system reports on the coordinator, which reads from it.
+	var systemCatalog connector.Connector
+	e.Catalogs = catalogs.NewRegistry(catalog, map[string]connector.Factory{
+		filesConnector:  func(p map[string]string) (connector.Connector, error) { return files.Open(p, e.columns) },
+		memoryConnector: func(p map[string]string) (connector.Connector, error) { return memorytables.Open(p, e.pool) },
+		tpcdsConnector:  tpcds.Open,
+		system.Name:     func(map[string]string) (connector.Connector, error) { return systemCatalog, nil },
+	}, files.Paths(e.columns))
+	e.Coordinator = coordinator.New(coordinator.Config{
+		Mesh: mesh, Cores: pipeline.NewScheduler(b.Workers), Memory: e.pool, Open: e.Catalogs.Open, Logger: b.Logger,
+	})
+	systemCatalog = system.New(system.Config{
+		Mesh: mesh, Members: members, Store: catalog, History: e.History, Tasks: e.Coordinator.Tasks,
+		Workers: b.Workers, Memory: e.pool, Cache: e.columns,
+	})
+
+	ctx, stop := context.WithCancel(context.Background())
+	e.stop = stop
+	e.sweeping.Go(func() { e.Catalogs.Sweep(ctx) })
+	return e
+}
+
+func (e *engine) close() {
+	e.stop()
+	e.sweeping.Wait()
+	e.Coordinator.Close()
+}
+
+// Embedded is an engine in this process alone, with no sockets and no login.
+type Embedded struct {
+	Engine *session.Engine
+	// Session is the state that a session begins in.
+	Session session.State
+
+	parts *engine
+}
+
+// Embed starts an embedded engine. Unless folder is empty, its files are the tables of the current catalog.
+func Embed(ctx context.Context, b Base, folder string) (*Embedded, error) {
+	state := session.State{User: store.AdminName, Catalog: memoryConnector, Schema: memorytables.Schema}
+	var builtin []store.Catalog
+	if folder != "" {
+		location, err := filepath.Abs(folder)
+		if err != nil {
+			return nil, err
+		}
+		state.Catalog, state.Schema = filesConnector, files.Schema
+		builtin = []store.Catalog{{Name: filesConnector, Connector: filesConnector, Properties: map[string]string{"location": location}}}
+	}
+	catalog, err := b.openStore(builtin...)
+	if err != nil {
+		return nil, err
+	}
+	self := gossip.Member{Name: "embedded", State: gossip.Alive, Version: b.Version}
+	parts := b.startEngine(catalog, link.Alone(self.Name), func() []gossip.Member { return []gossip.Member{self} })
+	e := &Embedded{Engine: parts.Engine, Session: state, parts: parts}
+
+	if _, err = catalog.Found(""); err == nil && folder != "" {
+		err = parts.Catalogs.Check(ctx, builtin[0])
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+// Close stops the engine, whose statements must have ended.
+func (e *Embedded) Close() error {
+	e.parts.close()
+	return e.Engine.Store.Close()
+}

@@ -1,0 +1,100 @@
+// Package flightsql serves Arrow Flight SQL, for ADBC, JDBC and `shoal sql`.
+//
+// Every call but the handshake needs a token, which any peer accepts. GetFlightInfo
+// plans a statement and DoGet runs it. Tickets and prepared statements are signed
+// values that hold all that they stand for. Start at [NewServer].
+package flightsql
+
+import (
+	"context"
+	"crypto/tls"
+	"log/slog"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/keepalive"
+
+	"shoal/catalog/sqlerr"
+	"shoal/node/auth"
+	"shoal/node/session"
+)
+
+// maxRequestSize bounds a statement or a batch of parameters.
+const maxRequestSize = 16 << 20
+
+// forgetAction drops the member whose name is the action's body.
+const forgetAction = "ForgetMember"
+
+// Config describes a server.
+type Config struct {
+	Engine   *session.Engine
+	Sessions *session.Keeper
+	Forget   func(ctx context.Context, member string) error
+	Version  string
+	TLS      *tls.Config // nil serves in the clear
+	Logger   *slog.Logger
+}
+
+// handler implements [flightsql.Server].
+type handler struct {
+	flightsql.BaseServer
+	Config
+	signer auth.Signer
+	plans  *lru.Cache[string, *planned] // by query id
+}
+
+// NewServer returns a server for the caller to give a listener. Its Stop cancels all calls and waits for them.
+func NewServer(config Config) (*grpc.Server, error) {
+	plans, err := lru.New[string, *planned](maxPlans)
+	if err != nil {
+		return nil, err
+	}
+	h := &handler{Config: config, signer: auth.Signer{Store: config.Engine.Store}, plans: plans}
+	h.Alloc = memory.DefaultAllocator
+	for key, value := range sqlInfo(config.Version) {
+		if err := h.RegisterSqlInfo(key, value); err != nil {
+			return nil, err
+		}
+	}
+	options := []grpc.ServerOption{
+		grpc.UnaryInterceptor(h.interceptUnary), grpc.StreamInterceptor(h.interceptStream),
+		grpc.MaxRecvMsgSize(maxRequestSize), grpc.WaitForHandlers(true),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}), // a client that vanishes frees its query
+	}
+	if config.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(config.TLS)))
+	}
+	server := grpc.NewServer(options...)
+	flight.RegisterFlightServiceServer(server, service{flightsql.NewFlightServer(h), h})
+	return server, nil
+}
+
+// service takes over the calls that the library's dispatcher cannot serve.
+type service struct {
+	flight.FlightServer
+	handler *handler
+}
+
+// DoGet runs a statement on the call's own goroutine, so that nothing is sent before its first rows or its error.
+func (s service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGetServer) error {
+	statement, err := flightsql.GetStatementQueryTicket(request)
+	if err != nil {
+		return s.FlightServer.DoGet(request, stream)
+	}
+	return s.handler.redeem(statement.GetStatementHandle(), stream)
+}
+
+func (s service) DoAction(action *flight.Action, stream flight.FlightService_DoActionServer) error {
+	if action.Type != forgetAction {
+		return s.FlightServer.DoAction(action, stream)
+	}
+	if err := s.handler.Forget(stream.Context(), string(action.Body)); err != nil {
+		return sqlerr.New(sqlerr.InvalidArgument, "%v", err)
+	}
+	return nil
+}

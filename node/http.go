@@ -1,0 +1,76 @@
+package node
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"shoal/catalog/store"
+	"shoal/gossip"
+	"shoal/node/auth"
+	"shoal/node/history"
+)
+
+// status is what the HTTP port shows of a peer that is ready.
+type status struct {
+	users   *store.Store
+	metrics http.Handler
+}
+
+func (p *Peer) routes() http.Handler {
+	ok := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
+	whenReady := func(serve func(*status, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			if s := p.ready.Load(); s != nil {
+				serve(s, w, r)
+			} else {
+				http.Error(w, "this peer is joining its mesh, or stopping", http.StatusServiceUnavailable)
+			}
+		}
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", ok)
+	routes.Handle("GET /readyz", whenReady(func(_ *status, w http.ResponseWriter, r *http.Request) { ok(w, r) }))
+	routes.Handle("GET /metrics", whenReady((*status).serveMetrics))
+	return routes
+}
+
+func (s *status) serveMetrics(w http.ResponseWriter, r *http.Request) {
+	credential, _ := auth.Credential(r.Header.Values("Authorization"), "Basic")
+	if _, err := auth.Basic(r.Context(), s.users, credential); err != nil {
+		w.Header().Set("WWW-Authenticate", `Basic realm="shoal"`)
+		http.Error(w, "the metrics need a user name and its password", http.StatusUnauthorized)
+		return
+	}
+	s.metrics.ServeHTTP(w, r)
+}
+
+func newStatus(e *engine, mesh *gossip.Mesh) *status {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	// A name that ends in _total is a counter, and any other a gauge.
+	add := func(name, help string, labels prometheus.Labels, read func() int64) {
+		opts, value := prometheus.Opts{Namespace: "shoal", Name: name, Help: help, ConstLabels: labels}, func() float64 { return float64(read()) }
+		if strings.HasSuffix(name, "_total") {
+			registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts(opts), value))
+		} else {
+			registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts(opts), value))
+		}
+	}
+	add("peers", "Live peers in the mesh.", nil, func() int64 { return int64(len(mesh.View().Alive())) })
+	add("memory_limit_bytes", "What queries, the column cache and memory tables may hold.", nil, e.pool.Limit)
+	add("memory_used_bytes", "What queries, the column cache and memory tables hold.", nil, e.pool.Used)
+	add("column_cache_bytes", "What the column cache holds.", nil, func() int64 { return e.columns.Stats().Bytes })
+	add("column_cache_hits_total", "Column chunks found in the cache.", nil, func() int64 { return e.columns.Stats().Hits })
+	add("column_cache_misses_total", "Column chunks not found in the cache.", nil, func() int64 { return e.columns.Stats().Misses })
+	add("queries_running", "Running queries that this peer coordinates.", nil, func() int64 { return e.History.Counts()[history.Running] })
+	for _, state := range []history.State{history.Finished, history.Failed, history.Canceled} {
+		add("queries_total", "Queries that this peer coordinated, by how they ended.", prometheus.Labels{"state": strings.ToLower(string(state))},
+			func() int64 { return e.History.Counts()[state] })
+	}
+	return &status{e.Store, promhttp.HandlerFor(registry, promhttp.HandlerOpts{})}
+}

@@ -1,0 +1,43 @@
+package node
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// DefaultMemory returns 70% of the memory of the machine, or of this process's cgroup if that has less.
+func DefaultMemory() (int64, error) {
+	available, err := memlimit.FromSystem()
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		available = min(available, limit)
+	}
+	return int64(available / 10 * 7), err
+}
+
+// TuneRuntime fits the Go runtime to engines that share the given memory, and
+// returns how many workers the process should have. It is called once.
+func TuneRuntime(memory int64) (workers int) {
+	// Without spare threads, busy workers delay the network and the failure detector.
+	workers = runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(workers + 2)
+
+	if os.Getenv("GOGC") == "" {
+		keepHeadroom(min(max(memory/8, 16<<20), 256<<20))
+	}
+	return workers
+}
+
+// keepHeadroom has the collector run each time that a fixed amount has been allocated.
+// Go's proportional rule would run it constantly while the heap is small, and let garbage
+// grow as large as the column cache, which has no pointers and costs nothing to mark.
+func keepHeadroom(bytes int64) {
+	const smallestHeap, smallestPercent = 4 << 20, 3
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(max(smallestPercent, 100*bytes/max(smallestHeap, int64(live[0].Value.Uint64())))))
+	runtime.AddCleanup(new(*byte), keepHeadroom, bytes) // runs after the next collection
+}
