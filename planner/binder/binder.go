@@ -21,8 +21,7 @@ const (
 	maxGroupingSets = 4096
 )
 
-// A binder is the state of one statement. It gives up at the first error, by
-// a panic that [attempt] recovers.
+// A binder is the state of one statement. It gives up at the first error, by [sqlerr.Abort].
 type binder struct {
 	ctx context.Context
 	env Env
@@ -46,7 +45,7 @@ type binder struct {
 
 func bind[T any](ctx context.Context, env Env, f func(*binder, scope) T) (result T, err error) {
 	b := &binder{ctx: ctx, env: env, ids: &plan.IDs{}, relations: map[Name]Relation{}, spans: map[*expr.Expr]syntax.Node{}}
-	if failed := attempt(func() { result = f(b, scope{catalog: env.DefaultCatalog, schema: env.DefaultSchema}) }); failed != nil {
+	if failed := sqlerr.Attempt(func() { result = f(b, scope{catalog: env.DefaultCatalog, schema: env.DefaultSchema}) }); failed != nil {
 		return result, failed
 	}
 	return result, nil
@@ -100,33 +99,14 @@ func (b *binder) spanOf(e *expr.Expr) syntax.Node {
 	return b.at
 }
 
-type failure struct{ err *sqlerr.Error }
-
-// attempt runs f, and returns the error with which it gave up, if any.
-func attempt(f func()) (err *sqlerr.Error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case failure:
-			err = cause.err
-		default:
-			panic(cause)
-		}
-	}()
-	f()
-	return nil
-}
-
-func abort(err *sqlerr.Error) { panic(failure{err}) }
-
 func fail(at syntax.Node, code sqlerr.Code, format string, args ...any) {
-	abort(sqlerr.At(at.Span(), code, format, args...))
+	sqlerr.Abort(sqlerr.At(at.Span(), code, format, args...))
 }
 
 // check gives up with err, unless it is nil, as an error about the given node.
 func check(at syntax.Node, err error) {
 	if err != nil {
-		abort(place(at, err))
+		sqlerr.Abort(place(at, err))
 	}
 }
 

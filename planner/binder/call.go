@@ -33,7 +33,7 @@ func (c *clause) call(call *syntax.Call) *expr.Expr {
 	isScalar := slices.Contains(scalarNames(), name)
 	switch {
 	case !isAggregate && !isWindow && !isScalar:
-		abort(sqlerr.At(call.Name.Span(), sqlerr.UndefinedFunction, "function %q does not exist", name).
+		sqlerr.Abort(sqlerr.At(call.Name.Span(), sqlerr.UndefinedFunction, "function %q does not exist", name).
 			Suggest(name, slices.Concat(aggregate.Names(), windowNames(), scalarNames())))
 	case call.Star && name != "count":
 		fail(call, sqlerr.Syntax, "only count takes *")

@@ -163,7 +163,7 @@ func (c *clause) extract(n *syntax.Extract) *expr.Expr {
 		field = "day_of_year"
 	}
 	if !slices.Contains(fields, field) {
-		abort(sqlerr.At(n.Field.Span(), sqlerr.InvalidArgument, "EXTRACT has no field %q", field).Suggest(field, fields))
+		sqlerr.Abort(sqlerr.At(n.Field.Span(), sqlerr.InvalidArgument, "EXTRACT has no field %q", field).Suggest(field, fields))
 	}
 	return c.function(field, c.expr(n.Operand))
 }

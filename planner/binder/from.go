@@ -140,7 +140,7 @@ func (b *binder) joinUsing(op *plan.Join, left, right relation, names []syntax.I
 func usingColumn(side relation, which string, name syntax.Ident) *expr.Expr {
 	f, ok := find(side.fields, syntax.Name{name})
 	if !ok {
-		abort(sqlerr.At(name.Span(), sqlerr.UndefinedColumn, "the %s side of the join has no column %q", which, name.Key()).
+		sqlerr.Abort(sqlerr.At(name.Span(), sqlerr.UndefinedColumn, "the %s side of the join has no column %q", which, name.Key()).
 			Suggest(name.Key(), keysOf(side.fields)))
 	}
 	return f.column.Ref()

@@ -85,7 +85,7 @@ func (b *binder) view(at syntax.Node, name Name, view *View) (r relation) {
 		fail(at, sqlerr.InvalidDefinition, "view %s is defined in terms of itself", name)
 	}
 	b.views = append(b.views, name)
-	err := attempt(func() {
+	err := sqlerr.Attempt(func() {
 		q, err := syntax.ParseQuery(view.SQL)
 		check(at, err)
 		r = b.query(scope{catalog: view.DefaultCatalog, schema: view.DefaultSchema}, q)
@@ -95,7 +95,7 @@ func (b *binder) view(at syntax.Node, name Name, view *View) (r relation) {
 		if err.Code != sqlerr.InvalidDefinition && err.Code != sqlerr.LimitExceeded {
 			err.Msg = "in view " + name.String() + ": " + err.Msg
 		}
-		abort(place(at, err))
+		sqlerr.Abort(place(at, err))
 	}
 	return r
 }

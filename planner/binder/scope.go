@@ -56,7 +56,7 @@ func (c *clause) column(name syntax.Name) *expr.Expr {
 			return outer.export(ref)
 		}
 	}
-	abort(c.noColumn(name))
+	sqlerr.Abort(c.noColumn(name))
 	return nil
 }
 
@@ -90,7 +90,7 @@ func find(fields []field, name syntax.Name) (found field, ok bool) {
 			if first, second := found.qualified(), f.qualified(); first != second {
 				err = err.WithHint("it could be %s or %s", first, second)
 			}
-			abort(err)
+			sqlerr.Abort(err)
 		}
 		found, ok = f, true
 	}
@@ -181,7 +181,7 @@ func reach(fields []field, qualifier syntax.Name) (reached []field) {
 		}
 	}
 	if len(reached) == 0 && len(qualifier) > 0 {
-		abort(sqlerr.At(qualifier.Span(), sqlerr.UndefinedTable, "no table named %q is visible here", qualifier.String()).
+		sqlerr.Abort(sqlerr.At(qualifier.Span(), sqlerr.UndefinedTable, "no table named %q is visible here", qualifier.String()).
 			Suggest(qualifier.Last().Key(), tables))
 	}
 	return reached

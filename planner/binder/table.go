@@ -17,7 +17,7 @@ func (b *binder) table(s scope, written syntax.Name) relation {
 	found, ok := b.relations[name]
 	if !ok {
 		if found, err = b.env.Catalog.Lookup(b.ctx, name); err != nil {
-			abort(b.suggestTable(s, name, place(written, err)))
+			sqlerr.Abort(b.suggestTable(s, name, place(written, err)))
 		}
 		b.relations[name] = found
 	}
@@ -58,7 +58,7 @@ func (b *binder) files(at syntax.Node, path string) relation {
 func (b *binder) tableFunction(s scope, call *syntax.TableFunction) relation {
 	const readParquet = "read_parquet"
 	if name := call.Name.Key(); name != readParquet {
-		abort(sqlerr.At(call.Name.Span(), sqlerr.UndefinedFunction, "table function %q does not exist", name).
+		sqlerr.Abort(sqlerr.At(call.Name.Span(), sqlerr.UndefinedFunction, "table function %q does not exist", name).
 			Suggest(name, []string{readParquet}))
 	}
 	if len(call.Options) > 0 {

@@ -41,7 +41,7 @@ func (w *windows) complete(spec syntax.Window) syntax.Window {
 	base, ok := w.named[name]
 	switch {
 	case !ok:
-		abort(sqlerr.At(spec.Base.Span(), sqlerr.Windowing, "window %q does not exist", name).Suggest(name, slices.Sorted(maps.Keys(w.named))))
+		sqlerr.Abort(sqlerr.At(spec.Base.Span(), sqlerr.Windowing, "window %q does not exist", name).Suggest(name, slices.Sorted(maps.Keys(w.named))))
 	case spec.PartitionBy != nil:
 		fail(spec, sqlerr.Windowing, "a window that extends %q cannot have its own PARTITION BY", name)
 	case spec.OrderBy != nil && base.OrderBy != nil:

@@ -45,7 +45,7 @@ func (e Env) CreateTable(ctx context.Context, stmt *syntax.CreateTable) (types.S
 		}
 		requireDistinctNames(stmt.Name, schema)
 		if i := slices.IndexFunc(schema, func(f types.Field) bool { return f.Type == types.Unknown }); i >= 0 {
-			abort(sqlerr.At(stmt.Name.Span(), sqlerr.InvalidDefinition, "column %q has no type", schema[i].Name).
+			sqlerr.Abort(sqlerr.At(stmt.Name.Span(), sqlerr.InvalidDefinition, "column %q has no type", schema[i].Name).
 				WithHint("give it one, as in CAST(NULL AS bigint)"))
 		}
 		return schema
@@ -107,7 +107,7 @@ func targetPositions(names []syntax.Ident, table types.Schema) (positions []int)
 	for _, name := range names {
 		i := slices.Index(keys, name.Key())
 		if i < 0 {
-			abort(sqlerr.At(name.Span(), sqlerr.UndefinedColumn, "column %q does not exist", name.Key()).Suggest(name.Key(), keys))
+			sqlerr.Abort(sqlerr.At(name.Span(), sqlerr.UndefinedColumn, "column %q does not exist", name.Key()).Suggest(name.Key(), keys))
 		}
 		if slices.Contains(positions, i) {
 			fail(name, sqlerr.DuplicateObject, "column %q is listed twice", name.Key())

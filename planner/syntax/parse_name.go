@@ -14,8 +14,8 @@ func (t token) isIdent() bool {
 func (p *parser) ident() Ident {
 	if t := p.peek(); t.kind == wordToken && isReserved(t.text) {
 		word := p.source(t.At)
-		panic(failure{sqlerr.At(t.Span(), sqlerr.Syntax, "expected a name, found the reserved word %s", t.text).
-			WithHint(`to use it as a name, write "%s" in double quotes`, word)})
+		sqlerr.Abort(sqlerr.At(t.Span(), sqlerr.Syntax, "expected a name, found the reserved word %s", t.text).
+			WithHint(`to use it as a name, write "%s" in double quotes`, word))
 	}
 	return p.anyIdent()
 }

@@ -32,7 +32,7 @@ func ParseType(sql string) (TypeName, error) {
 }
 
 // A parser descends recursively over the tokens of one statement and never
-// backtracks. It gives up at the first error, by a panic that [parse] recovers.
+// backtracks. It gives up at the first error, by [sqlerr.Abort].
 type parser struct {
 	sql     string
 	tokens  []token     // the last is an endToken
@@ -48,24 +48,24 @@ type parser struct {
 	bareAlias int      // pos after the latest alias that had no AS
 }
 
-type failure struct{ err *sqlerr.Error }
-
 func parse[T any](sql string, rule func(*parser) T) (result T, parameters int, err error) {
 	if len(sql) > MaxLength {
 		return result, 0, sqlerr.At(sqlerr.Span{End: 1}, sqlerr.LimitExceeded, "the statement is longer than %d MiB", MaxLength>>20)
 	}
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case failure:
-			err = cause.err
-		default:
-			panic(cause)
-		}
-	}()
 	p := &parser{sql: sql, closing: map[int]int{}}
-	p.tokenize()
-	parsed := rule(p)
+	var parsed T
+	if failed := sqlerr.Attempt(func() {
+		p.tokenize()
+		parsed = rule(p)
+		p.end()
+	}); failed != nil {
+		return result, 0, failed
+	}
+	return parsed, p.parameters, nil
+}
+
+// end parses what may follow a statement.
+func (p *parser) end() {
 	terminated := false
 	for p.accept(";") {
 		terminated = true
@@ -76,7 +76,6 @@ func parse[T any](sql string, rule func(*parser) T) (result T, parameters int, e
 		}
 		p.expected("the end of the statement")
 	}
-	return parsed, p.parameters, nil
 }
 
 func (p *parser) tokenize() {
@@ -227,7 +226,7 @@ func (p *parser) limitDepth(depth int, at Node) {
 }
 
 func (p *parser) fail(at Node, code sqlerr.Code, format string, args ...any) {
-	panic(failure{sqlerr.At(at.Span(), code, format, args...)})
+	sqlerr.Abort(sqlerr.At(at.Span(), code, format, args...))
 }
 
 // refuse fails if the given tokens, which begin a feature that Shoal lacks, come next.
@@ -251,13 +250,13 @@ func (p *parser) expected(what string) {
 		alias := p.tokens[p.pos-1]
 		if err.Suggest(alias.text, keywords).Hint != "" {
 			err.Span, err.Msg = alias.Span(), fmt.Sprintf("%q is not a keyword", p.source(alias.At))
-			panic(failure{err})
+			sqlerr.Abort(err)
 		}
 	}
 	if found.kind == wordToken && !isReserved(found.text) {
 		err = err.Suggest(found.text, keywords)
 	}
-	panic(failure{err})
+	sqlerr.Abort(err)
 }
 
 // display shows a keyword or a symbol in a message.
