@@ -1,6 +1,7 @@
 package connectortest
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -20,13 +21,13 @@ func (s *subject) testFilters(t *testing.T) {
 		t.Skip("the table is no Filterer")
 	}
 	r, vectors, tried := newRand(), vector.FromRows(s.table.Schema(), s.rows), 0
-	for i := range 60 {
+	cases := s.edgeFilters()
+	for range 40 {
+		cases = append(cases, []*expr.Expr{s.randomFilter(r), s.randomFilter(r)}[r.IntN(2):])
+	}
+	for i, filters := range cases {
 		request := s.request(s.someColumns(r))
-		for range 1 + r.IntN(2) {
-			if filter := s.randomFilter(r); filterer.Accepts(filter) {
-				request.Filters = append(request.Filters, filter)
-			}
-		}
+		request.Filters = slices.DeleteFunc(filters, func(filter *expr.Expr) bool { return !filterer.Accepts(filter) })
 		tried += len(request.Filters)
 		request.Hidden = expr.Reads(request.Filters...).Minus(expr.SetOf(request.Columns...)).Keep(s.columns)
 		condition := expr.And(request.Filters...)
@@ -44,6 +45,29 @@ func (s *subject) testFilters(t *testing.T) {
 	if tried == 0 {
 		t.Error("the table is a Filterer, but accepts not even a comparison")
 	}
+}
+
+// edgeFilters compare each column with its least and greatest numbers, where pruning by bounds goes wrong.
+func (s *subject) edgeFilters() (cases [][]*expr.Expr) {
+	for i, column := range s.columns {
+		least, most := types.Null, types.Null
+		for _, row := range s.rows {
+			if v := row[i]; !v.Null && !math.IsNaN(v.Float) {
+				if types.Compare(v, least) < 0 {
+					least = v
+				}
+				if most.Null || types.Compare(v, most) > 0 {
+					most = v
+				}
+			}
+		}
+		compare := func(name string, edge types.Value) []*expr.Expr {
+			return []*expr.Expr{expr.Test(name, column.Ref(), expr.Literal(column.Type, edge))}
+		}
+		cases = append(cases, compare(expr.LessEqual, least), compare(expr.GreaterEqual, least),
+			compare(expr.LessEqual, most), compare(expr.GreaterEqual, most), compare(expr.Greater, most))
+	}
+	return cases
 }
 
 func (s *subject) randomFilter(r *rand.Rand) *expr.Expr {
