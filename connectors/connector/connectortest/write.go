@@ -13,7 +13,7 @@ import (
 var (
 	scratch       = connector.Name{Schema: "Conformance", Table: "Scratch"}
 	scratchSchema = types.Schema{
-		{Name: "id", Type: types.BigInt}, {Name: "Flag", Type: types.Boolean}, {Name: "price", Type: types.Decimal(30, 2)},
+		{Name: "id", Type: types.BigInt}, {Name: "level", Type: types.Double}, {Name: "Flag", Type: types.Boolean}, {Name: "price", Type: types.Decimal(30, 2)},
 		{Name: "ratio", Type: types.Double}, {Name: "day", Type: types.Date}, {Name: "note", Type: types.Varchar},
 	}
 )
@@ -25,11 +25,11 @@ func scratchTypes() (columns []types.Type) {
 	return columns
 }
 
-// newRows returns n rows whose ids count from first.
+// newRows returns n rows whose ids count from first. The levels have NaN but no NULL, which would keep bounds from deciding a filter.
 func newRows(first, n, distinct int) [][]types.Value {
 	rows := vectortest.Table(newRand(), scratchTypes(), n, distinct)
 	for i, row := range rows {
-		row[0] = types.IntValue(int64(first + i))
+		row[0], row[1] = types.IntValue(int64(first+i)), types.FloatValue(row[1].Float)
 	}
 	return rows
 }
