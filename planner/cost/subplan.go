@@ -41,6 +41,17 @@ func (g *graph) leaf(i int, e *estimate) *subplan {
 	return s
 }
 
+// built returns the load of s as a build side. A join that seems to leave a few rows may well
+// leave thousands, so it is not built for the sake of probing it with a small table.
+func (s *subplan) built() load {
+	const doubtedRows = 2000
+	l := s.load
+	if s.probe != nil {
+		l.work.fixed += doubtedRows * hashBuild
+	}
+	return l
+}
+
 // waiting returns the attachment of s, if s is a relation that has yet to be attached.
 func (g *graph) waiting(s *subplan) *attachment {
 	if s.probe != nil {
@@ -113,13 +124,13 @@ func (g *graph) join(a, b *subplan, cross bool) (joined subplan, ok bool) {
 	}
 
 	joined = subplan{relations: a.relations | b.relations, neighbours: a.neighbours | b.neighbours, rows: max(1, m.rows(kind)*after), probe: a, build: b}
-	joined.width, joined.work = a.width, joinWork(kind, &m, a.load, b.load)
+	joined.width, joined.work = a.width, joinWork(kind, &m, a.load, b.built())
 	if kind == join.Inner || kind == join.Left {
 		joined.width += b.width
 	}
 	if kind, ok := flipKind(kind); ok {
 		m = m.flipped()
-		if w := joinWork(kind, &m, b.load, a.load); w.total() < joined.work.total() {
+		if w := joinWork(kind, &m, b.load, a.built()); w.total() < joined.work.total() {
 			joined.probe, joined.build, joined.work = b, a, w
 		}
 	}

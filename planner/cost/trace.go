@@ -57,6 +57,8 @@ func (t *tracer) follow(n *plan.Node, id expr.ColumnID, above *stop) {
 	case *plan.Values:
 	case *plan.Scan, *plan.Shared:
 		t.leaves = append(t.leaves, at)
+	case *plan.With: // never into what is shared, which other readers want whole
+		t.follow(n.Inputs[1], id, at)
 	case *plan.Union:
 		for i, input := range n.Inputs {
 			t.follow(input, op.From[i][position(op.Columns, id)].ID, at)
