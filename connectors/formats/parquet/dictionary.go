@@ -10,6 +10,9 @@ import (
 	"shoal/operators/vector"
 )
 
+// oldDictionary is the first version's name for the encodings of both a dictionary and its codes.
+const oldDictionary = format.PlainDictionary //nolint:staticcheck // Files still use it.
+
 // A dictionary is a chunk's dictionary page.
 type dictionary struct {
 	page  page
@@ -30,7 +33,7 @@ func (r *chunkReader) loadDictionary(withNull bool) error {
 	switch {
 	case !dict.found || header.Values <= 0:
 		return errors.New("a page refers to a dictionary that is missing")
-	case header.Encoding != format.Plain && header.Encoding != format.PlainDictionary:
+	case header.Encoding != format.Plain && header.Encoding != oldDictionary:
 		return unsupported("the encoding %v of a dictionary", header.Encoding)
 	}
 	b := r.decoder.newBody()

@@ -109,7 +109,7 @@ func (r *chunkReader) load(p *page) error {
 	switch {
 	case err != nil || b.valid.values == 0:
 		return err
-	case encoding != format.RLEDictionary && encoding != format.PlainDictionary:
+	case encoding != format.RLEDictionary && encoding != oldDictionary:
 		b.values, err = r.decodeValues(b, encoding, data, b.valid.values)
 		return err
 	case len(data) == 0:
