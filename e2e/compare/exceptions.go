@@ -13,7 +13,14 @@ type exception struct {
 // exceptions lists every departure from the rules, in all suites. An entry
 // needs a comment that shows why both engines are right.
 func exceptions() []exception {
-	return []exception{}
+	// These columns are a decimal quotient times 100. Shoal rounds the quotient to six
+	// digits, by at most half a unit, and DuckDB divides in doubles.
+	const percentOfQuotient = 100*0.5e-6 + 1e-12
+	return []exception{
+		{"tpcds/q58", 2, percentOfQuotient}, {"tpcds/q58", 4, percentOfQuotient}, {"tpcds/q58", 6, percentOfQuotient},
+		{"tpcds/q61", 2, percentOfQuotient},
+		{"tpcds/q83", 2, percentOfQuotient}, {"tpcds/q83", 4, percentOfQuotient}, {"tpcds/q83", 6, percentOfQuotient},
+	}
 }
 
 // WithExceptions returns e, widened by the exceptions listed for the named query.
