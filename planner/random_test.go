@@ -13,7 +13,7 @@ import (
 	"shoal/planner/plantest"
 )
 
-var seeds = flag.Uint64("seeds", 250, "how many random queries to plan")
+var seeds = flag.Uint64("seeds", 300, "how many random queries to plan")
 
 // The statistics are random, and have nothing to do with the rows, so that every rewrite gets its turn.
 func TestNoChoiceChangesTheAnswer(t *testing.T) {
@@ -94,14 +94,15 @@ func (g *generator) relation(depth int) string {
 }
 
 func (g *generator) query(depth int) string {
-	from, tables := g.from(depth)
+	joins, tables := g.from(depth)
+	from := joins + g.where(tables)
 	x, y, z := g.column(tables), g.column(tables), g.column(tables)
 	measure := func() string {
 		z := g.column(tables)
 		return pick(g, "count(*)", "count("+z+")", "sum("+z+")", "max("+z+")", "sum(coalesce("+z+", 1))",
 			fmt.Sprintf("sum(CASE WHEN %s THEN %s END)", g.test(tables), z))
 	}
-	switch g.IntN(10) {
+	switch g.IntN(13) {
 	case 0, 1, 2:
 		return fmt.Sprintf("SELECT %s AS a, %s AS b, %s AS c %s GROUP BY 1, 2", x, y, measure(), from)
 	case 3:
@@ -112,6 +113,13 @@ func (g *generator) query(depth int) string {
 		return fmt.Sprintf("SELECT %s AS a, %s AS b, sum(%s) OVER (PARTITION BY %[1]s) AS c %[4]s", x, y, z, from)
 	case 6:
 		return fmt.Sprintf("SELECT %s AS a, %s AS b, %s AS c %s UNION ALL SELECT * FROM %s", x, y, z, from, g.relation(depth-1))
+	case 7, 8:
+		return fmt.Sprintf("SELECT t0.a, %s AS b, %s AS c %s GROUP BY 1", measure(), measure(), from)
+	case 9, 10:
+		twin := func() string {
+			return fmt.Sprintf("SELECT %s AS a, %s AS b, %s AS c %s WHERE %s GROUP BY 1, 2", x, y, measure(), joins, g.test(tables))
+		}
+		return twin() + " UNION ALL " + twin()
 	}
 	return fmt.Sprintf("SELECT %s AS a, %s AS b, %s AS c %s ORDER BY 1, 2, 3 LIMIT 12", x, y, z, from)
 }
@@ -125,12 +133,16 @@ func (g *generator) from(depth int) (clause string, tables int) {
 		clause += fmt.Sprintf(" %s JOIN %s t%d ON %s", pick(g, "", "", "", "", "LEFT", "LEFT", "RIGHT", "FULL"), g.relation(depth-1), tables, on)
 		tables++
 	}
+	return clause, tables
+}
+
+func (g *generator) where(tables int) string {
 	x, other := g.column(tables), g.relation(0)
-	return clause + pick(g, "", "", "", " WHERE "+g.test(tables),
+	return pick(g, "", "", "", " WHERE "+g.test(tables),
 		fmt.Sprintf(" WHERE %s %s IN (SELECT a FROM %s)", x, pick(g, "", "NOT"), other),
 		fmt.Sprintf(" WHERE %s EXISTS (SELECT 1 FROM %s o WHERE o.a = %s) %s", pick(g, "", "NOT"), other, x, pick(g, "", "", "OR "+g.test(tables))),
 		fmt.Sprintf(" WHERE %s <= (SELECT max(b) FROM %s o WHERE o.a = %s)", x, other, g.column(tables)),
-	), tables
+	)
 }
 
 func (g *generator) column(tables int) string {
