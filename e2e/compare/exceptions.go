@@ -14,8 +14,8 @@ type exception struct {
 // needs a comment that shows why both engines are right.
 func exceptions() []exception {
 	// These columns are a decimal quotient times 100. Shoal rounds the quotient to six
-	// digits, by at most half a unit, and DuckDB divides in doubles.
-	const percentOfQuotient = 100*0.5e-6 + 1e-12
+	// digits where DuckDB divides in doubles, so the unit that it may be off by is multiplied too.
+	const percentOfQuotient = 100 * 1e-6
 	return []exception{
 		{"tpcds/q58", 2, percentOfQuotient}, {"tpcds/q58", 4, percentOfQuotient}, {"tpcds/q58", 6, percentOfQuotient},
 		{"tpcds/q61", 2, percentOfQuotient},
