@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
@@ -132,9 +133,15 @@ func (b *binder) assignRow(at syntax.Node, values []*expr.Expr, target types.Sch
 		if _, ok := types.Common(value.Type, column.Type); !ok {
 			fail(at, sqlerr.TypeMismatch, "column %q is %s, and cannot take %s", column.Name, column.Type, value.Type)
 		}
-		assigned[i] = b.coerce(value, column.Type)
-		if assigned[i].Op != expr.OpLiteral && mayTruncate(value.Type, column.Type) {
+		switch {
+		case !mayTruncate(value.Type, column.Type):
+			assigned[i] = b.coerce(value, column.Type)
+		case value.Op != expr.OpLiteral:
 			assigned[i] = b.uncut(value, column)
+		case utf8.RuneCountInString(strings.TrimRight(value.Value.Bytes, " ")) > int(column.Type.Length):
+			fail(b.spanOf(value), sqlerr.InvalidCast, "this text is too long for column %q, which is %s", column.Name, column.Type)
+		default:
+			assigned[i] = b.coerce(value, column.Type)
 		}
 	}
 	return assigned
@@ -145,9 +152,10 @@ func mayTruncate(from, to types.Type) bool {
 }
 
 // uncut casts text to the type of column, but fails where a cast would cut off more than spaces.
+// It fails by a cast that cannot succeed, whose error quotes the reason.
 func (b *binder) uncut(text *expr.Expr, column types.Field) *expr.Expr {
 	length := b.function("length", b.function("rtrim", text, varchar(" ")))
 	tooLong := b.compare(syntax.Greater, length, bigint(int64(column.Type.Length)))
-	refusal := b.function("fail", varchar(fmt.Sprintf("a value is too long for column %q, which is %s", column.Name, column.Type)))
-	return expr.If(tooLong, b.coerce(refusal, column.Type), expr.Cast(text, column.Type))
+	refusal := expr.Cast(varchar(fmt.Sprintf("text too long for column %s", column.Name)), types.Boolean)
+	return expr.If(tooLong, expr.Cast(refusal, column.Type), expr.Cast(text, column.Type))
 }
