@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -24,8 +23,6 @@ import (
 
 const (
 	demoPeers = 3
-	// demoGroupRows is small, so that each peer gets some of the sample's row groups.
-	demoGroupRows = 4096
 
 	demoQuery = `SELECT i_category AS category, count(*) AS sales, sum(ss_net_paid) AS revenue
 FROM store_sales JOIN item ON ss_item_sk = i_item_sk JOIN date_dim ON ss_sold_date_sk = d_date_sk
@@ -66,7 +63,7 @@ func (d *demo) run(ctx context.Context, once bool) error {
 	}
 	fmt.Fprintf(d.Log, "\nUntil you leave, Flight SQL clients can log in as %s with the password %s:\n\n", store.AdminName, d.password)
 	fmt.Fprintf(d.Log, "  SHOAL_PASSWORD=%s shoal sql --server %s --catalog lake\n", d.password, strings.Join(d.servers, ","))
-	fmt.Fprintf(d.Log, "  ADBC  grpc://%[1]s\n  JDBC  jdbc:arrow-flight-sql://%[1]s/?useEncryption=false&catalog=lake\n\n", d.servers[0])
+	fmt.Fprintf(d.Log, "  ADBC  grpc://%[1]s\n  JDBC  jdbc:arrow-flight-sql://%[1]s/?useEncryption=false\n\n", d.servers[0])
 	if !isTerminal(d.In) {
 		<-showing.Done()
 		return nil
@@ -141,45 +138,4 @@ func (d *demo) close() (err error) {
 	}
 	closing.Wait()
 	return errors.Join(err, os.RemoveAll(d.dir))
-}
-
-// writeSample writes the tables of TPC-DS's store sales, as the tpcds connector makes them.
-func writeSample(ctx context.Context, base node.Base, dir string) (err error) {
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	embedded, err := node.Embed(ctx, base, "")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, embedded.Close()) }()
-	conn := shell.Embedded{Embedded: embedded}
-	if _, err := conn.Run(ctx, "CREATE CATALOG sample USING tpcds", nil, nil); err != nil {
-		return err
-	}
-	for _, table := range strings.Fields("store_sales store_returns item date_dim store customer customer_address promotion") {
-		file, err := os.Create(filepath.Join(dir, table+".parquet"))
-		if err != nil {
-			return err
-		}
-		out := &sampleFile{file: file}
-		if _, err = conn.Run(ctx, "SELECT * FROM sample.tiny."+table, nil, out); err == nil {
-			err = out.Close()
-		}
-		if err := errors.Join(err, file.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// A sampleFile is a [shoal.Receiver].
-type sampleFile struct {
-	format.Writer
-	file *os.File
-}
-
-func (s *sampleFile) Begin(schema *arrow.Schema) (err error) {
-	s.Writer, err = format.NewParquet(s.file, schema, demoGroupRows)
-	return err
 }

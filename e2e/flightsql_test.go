@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/base64"
 	"fmt"
 	"strings"
 	"testing"
@@ -64,9 +63,7 @@ func TestFlightSQLMetadata(t *testing.T) {
 	orders := tables(&flightsql.GetTablesOpts{TableNameFilterPattern: new("o_d%"), IncludeSchema: true})
 	wantEqual(t, orders.Column(2), "[orders]")
 	for _, text := range orders.Column(4) {
-		encoded, err := base64.StdEncoding.DecodeString(text)
-		must(t, err)
-		wantEqual(t, fields(decodeSchema(t, encoded)), ordersFields)
+		wantEqual(t, fields(decodeSchema(t, []byte(text))), ordersFields)
 	}
 
 	name := fetch(client.GetSqlInfo(ctx, []flightsql.SqlInfo{flightsql.SqlInfoFlightSqlServerName}))

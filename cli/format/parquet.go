@@ -15,8 +15,8 @@ const parquetGroupRows = 128 << 10
 
 type parquetWriter struct{ *pqarrow.FileWriter }
 
-// NewParquet returns a writer of one Parquet file whose row groups have up to groupRows rows. It leaves out open.
-func NewParquet(out io.Writer, schema *arrow.Schema, groupRows int64) (Writer, error) {
+// newParquet returns a writer that leaves out open.
+func newParquet(out io.Writer, schema *arrow.Schema) (Writer, error) {
 	seen := map[string]bool{}
 	for _, f := range schema.Fields() {
 		if id := f.Type.ID(); id == arrow.DURATION || id == arrow.INTERVAL_MONTH_DAY_NANO {
@@ -28,7 +28,7 @@ func NewParquet(out io.Writer, schema *arrow.Schema, groupRows int64) (Writer, e
 		seen[strings.ToLower(f.Name)] = true
 	}
 	properties := parquet.NewWriterProperties(
-		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(groupRows), parquet.WithStoreDecimalAsInteger(true))
+		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithMaxRowGroupLength(parquetGroupRows), parquet.WithStoreDecimalAsInteger(true))
 	file, err := pqarrow.NewFileWriter(schema, struct{ io.Writer }{out}, properties, pqarrow.DefaultWriterProps())
 	return parquetWriter{file}, err
 }

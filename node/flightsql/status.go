@@ -21,7 +21,7 @@ func (h *handler) status(err error) error {
 		h.Logger.Error("a call panicked", "error", e.Msg, "stack", e.Stack)
 	}
 	// All of this travels in trailers, of which Java and C++ take 8 KiB, and escaping triples a byte.
-	e.Msg, e.Hint, e.Excerpt = clip(e.Msg, 700), clip(e.Hint, 200), clip(e.Excerpt, 500)
+	e.Msg, e.Hint, e.Excerpt = clip(e.Msg, 600), clip(e.Hint, 200), clip(e.Excerpt, 500)
 	plain := status.New(grpcCode(e.Code), e.Error())
 	detailed, err := plain.WithDetails(&errdetails.ErrorInfo{Domain: "shoal", Reason: string(e.Code), Metadata: map[string]string{
 		"line": strconv.Itoa(e.Line), "column": strconv.Itoa(e.Column), "message": e.Msg, "hint": e.Hint, "excerpt": e.Excerpt,

@@ -85,7 +85,7 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Statement, error) {
 			return parseErr
 		}
 		if parameters != len(r.Parameters) {
-			return sqlerr.New(sqlerr.InvalidArgument, "the statement has %d parameters, and was given %d values", parameters, len(r.Parameters))
+			return sqlerr.New(sqlerr.InvalidArgument, "the number of parameters is %d, and that of their values is %d", parameters, len(r.Parameters))
 		}
 		ctx, cancel := j.limitTime(ctx)
 		defer cancel()

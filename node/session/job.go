@@ -27,14 +27,15 @@ type job struct {
 }
 
 func (e *Engine) newJob(r Request) *job {
-	names := e.Catalogs.Namespace()
-	return &job{
-		Engine: e, request: r, settings: r.State.settings(), names: names, outcome: Outcome{Written: -1},
+	j := &job{
+		Engine: e, request: r, settings: r.State.settings(), outcome: Outcome{Written: -1},
 		env: binder.Env{
-			Catalog: names, DefaultCatalog: r.State.Catalog, DefaultSchema: r.State.Schema,
+			DefaultCatalog: r.State.Catalog, DefaultSchema: r.State.Schema,
 			User: r.State.User, Now: time.UnixMicro(r.Now).UTC(), Parameters: r.Parameters,
 		},
 	}
+	j.refresh()
+	return j
 }
 
 func (j *job) plan(ctx context.Context, tree syntax.Statement) (*Statement, error) {
@@ -44,15 +45,15 @@ func (j *job) plan(ctx context.Context, tree syntax.Statement) (*Statement, erro
 	case *syntax.Explain:
 		return j.explain(ctx, s)
 	case *syntax.CreateCatalog:
-		return write(j.createCatalog, s)
+		return write(j, j.createCatalog, s)
 	case *syntax.AlterCatalog:
-		return write(j.alterCatalog, s)
+		return write(j, j.alterCatalog, s)
 	case *syntax.CreateSchema:
-		return write(j.createSchema, s)
+		return write(j, j.createSchema, s)
 	case *syntax.CreateView:
-		return write(j.createView, s)
+		return write(j, j.createView, s)
 	case *syntax.Drop:
-		return write(j.drop, s)
+		return write(j, j.drop, s)
 	case *syntax.Show:
 		return j.show(ctx, s)
 	case *syntax.ShowCreate:
@@ -70,8 +71,17 @@ func (j *job) plan(ctx context.Context, tree syntax.Statement) (*Statement, erro
 }
 
 // write returns a statement that does all its work, checks included, when it runs.
-func write[S syntax.Statement](do func(context.Context, S) error, s S) (*Statement, error) {
-	return &Statement{Writes: true, run: func(ctx context.Context, _ pipeline.Sink) error { return do(ctx, s) }}, nil
+func write[S syntax.Statement](j *job, do func(context.Context, S) error, s S) (*Statement, error) {
+	return &Statement{Writes: true, run: func(ctx context.Context, _ pipeline.Sink) error {
+		j.refresh()
+		return do(ctx, s)
+	}}, nil
+}
+
+// refresh takes a new snapshot of the catalog. A write does so when it runs, which may be long after it was planned.
+func (j *job) refresh() {
+	j.names = j.Catalogs.Namespace()
+	j.env.Catalog = j.names
 }
 
 // listing returns a statement whose result is known.
@@ -101,7 +111,7 @@ func (j *job) limitTime(ctx context.Context) (context.Context, context.CancelFun
 
 // report logs the stack of a panic, and returns err as users see it.
 func (j *job) report(err error) error {
-	e := *sqlerr.From(sqlerr.Locate(err, j.request.SQL))
+	e := *sqlerr.From(sqlerr.Locate(err, masked(j.request.SQL)))
 	if e.Stack != "" {
 		j.Logger.Error("a query panicked", "query", j.request.ID, "error", e.Msg, "stack", e.Stack)
 	}

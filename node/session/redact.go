@@ -1,8 +1,10 @@
 package session
 
 import (
+	"bytes"
 	"strings"
 
+	"shoal/catalog/sqlerr"
 	"shoal/planner/syntax"
 )
 
@@ -16,14 +18,35 @@ func MayHoldSecret(sql string) bool {
 // redact returns sql as others may see it: without the values of properties.
 // If it did not parse there is no telling which text is a value, so it is cut at the first that might be.
 func redact(sql string, tree syntax.Statement) (shown string, secretive bool) {
+	if cut := strings.IndexAny(sql, `'"=`); tree == nil && cut >= 0 {
+		return sql[:cut] + "…", true
+	}
+	var text strings.Builder
+	done := 0
+	for _, value := range propertyValues(tree) {
+		text.WriteString(sql[done:value.Start] + "'***'")
+		done = value.End
+	}
+	return text.String() + sql[done:], done > 0
+}
+
+// masked returns sql for an error to quote: with stars over the values of properties, and all else in its place.
+func masked(sql string) string {
+	tree, _, _ := parse(sql)
+	text := []byte(sql)
+	for _, value := range propertyValues(tree) {
+		for line := range bytes.SplitSeq(text[value.Start:value.End], []byte("\n")) {
+			copy(line, strings.Repeat("*", len(line)))
+		}
+	}
+	return string(text)
+}
+
+func propertyValues(tree syntax.Statement) (values []sqlerr.Span) {
 	var properties []syntax.Property
 	switch s := tree.(type) {
-	case nil:
-		if cut := strings.IndexAny(sql, `'"=`); cut >= 0 {
-			return sql[:cut] + "…", true
-		}
 	case *syntax.Explain:
-		return redact(sql, s.Statement)
+		return propertyValues(s.Statement)
 	case *syntax.CreateCatalog:
 		properties = s.Properties
 	case *syntax.AlterCatalog:
@@ -33,13 +56,10 @@ func redact(sql string, tree syntax.Statement) (shown string, secretive bool) {
 	case *syntax.CreateTable:
 		properties = s.Properties
 	}
-	var text strings.Builder
-	done := 0
 	for _, p := range properties {
 		if p.Value != nil {
-			text.WriteString(sql[done:p.Value.Span().Start] + "'***'")
-			done = p.Value.Span().End
+			values = append(values, p.Value.Span())
 		}
 	}
-	return text.String() + sql[done:], done > 0
+	return values
 }

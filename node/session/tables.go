@@ -48,8 +48,13 @@ func (j *job) definer(catalog, schema string) (connector.Definer, error) {
 	return definer, nil
 }
 
-func (j *job) refuseView(name binder.Name) error {
-	if _, ok := j.names.Snapshot.View(name.Catalog, name.Schema, name.Table); ok {
+// stillWritable checks a table against the catalog as it is now, which may be long after planning.
+func (j *job) stillWritable(name binder.Name) error {
+	now := j.Catalogs.Namespace()
+	if _, err := now.Writable(name.Catalog, name.Schema); err != nil {
+		return err
+	}
+	if _, ok := now.Snapshot.View(name.Catalog, name.Schema, name.Table); ok {
 		return sqlerr.New(sqlerr.DuplicateObject, "%q already exists, and is a view", name)
 	}
 	return nil
@@ -75,7 +80,12 @@ func (j *job) insert(ctx context.Context, s *syntax.Insert) (*plan.Query, beginW
 		return nil, nil, sqlerr.At(s.Table.Span(), sqlerr.NotSupported, "rows cannot be added to %q", name)
 	}
 	q, err := j.env.Insert(ctx, s, relation.Table.Schema())
-	return q, inserter.Insert, err
+	return q, func(ctx context.Context) (connector.Write, error) {
+		if err := j.stillWritable(name); err != nil {
+			return nil, err
+		}
+		return inserter.Insert(ctx)
+	}, err
 }
 
 func (j *job) createTable(ctx context.Context, s *syntax.CreateTable) (*plan.Query, beginWrite, error) {
@@ -92,7 +102,7 @@ func (j *job) createTable(ctx context.Context, s *syntax.CreateTable) (*plan.Que
 	}
 	columns, q, err := j.env.CreateTable(ctx, s)
 	return q, func(ctx context.Context) (w connector.Write, err error) {
-		if err = j.refuseView(name); err == nil {
+		if err = j.stillWritable(name); err == nil {
 			w, err = definer.CreateTable(ctx, connector.Name{Schema: name.Schema, Table: name.Table}, columns, s.OrReplace)
 		}
 		if err != nil {

@@ -1,0 +1,124 @@
+package arrowmap
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/vector"
+	"shoal/operators/vector/vectortest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Whatever the layout, encoding and selection, rows and types survive Arrow's wire format.
+func TestRoundTrip(t *testing.T) {
+	columns := []types.Type{
+		types.Boolean, types.TinyInt, types.SmallInt, types.Integer, types.BigInt, types.Decimal(9, 2), types.Decimal(38, 10),
+		types.Real, types.Double, types.Char(60), types.Varchar, types.Varbinary, types.Date, types.Timestamp, types.IntervalDay, types.IntervalYear,
+	}
+	var schema types.Schema
+	for _, c := range columns {
+		schema = append(schema, types.Field{Name: c.String(), Type: c})
+	}
+	for seed := range uint64(20) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		want := vectortest.Table(r, columns, 1+r.IntN(3000), 1+r.IntN(100))
+		var records []arrow.RecordBatch // kept, to show that they own their memory
+		sink := Sink(schema, func(record arrow.RecordBatch) error { records = append(records, record); return nil })
+		for _, b := range vectortest.Batches(r, columns, want) {
+			must(t, sink.Push(b))
+			for _, column := range b.Columns {
+				clear(column.Data)
+			}
+		}
+		var wire bytes.Buffer
+		w := ipc.NewWriter(&wire, ipc.WithSchema(Schema(schema)))
+		for _, record := range records {
+			must(t, w.Write(record))
+		}
+		must(t, w.Close())
+
+		reader, err := ipc.NewReader(&wire)
+		must(t, err)
+		if got, err := Fields(reader.Schema()); err != nil || !slices.Equal(got, schema) {
+			t.Fatalf("got the columns %v, %v", got, err)
+		}
+		n := 0
+		for reader.Next() {
+			for row := range int(reader.RecordBatch().NumRows()) {
+				for c, column := range reader.RecordBatch().Columns() {
+					if got, err := Value(columns[c], column, row); err != nil || types.Compare(got, want[n][c]) != 0 {
+						t.Fatalf("seed %d, row %d, %s: got %v, %v, want %v", seed, n, columns[c], got, err, want[n][c])
+					}
+				}
+				n++
+			}
+		}
+		if n != len(want) {
+			t.Fatalf("seed %d: got %d rows, want %d", seed, n, len(want))
+		}
+	}
+}
+
+func TestLongStringsMakeSmallRecords(t *testing.T) {
+	const rows, size = 100, 100_000
+	long, total := vector.Repeat(types.Varchar, types.StringValue(strings.Repeat("x", size)), rows), 0
+	sink := Sink(types.Schema{{Name: "s", Type: types.Varchar}}, func(record arrow.RecordBatch) error {
+		if total += int(record.NumRows()); record.NumRows()*size > recordBytes {
+			t.Errorf("a record has %d rows", record.NumRows())
+		}
+		return nil
+	})
+	must(t, sink.Push(&vector.Batch{Columns: []*vector.Vector{long}, Len: rows}))
+	if total != rows {
+		t.Errorf("got %d rows", total)
+	}
+}
+
+func TestTypesThatClientsSend(t *testing.T) {
+	for _, c := range []struct {
+		from       arrow.DataType
+		json, want string
+	}{
+		{arrow.PrimitiveTypes.Uint64, `["18446744073709551615"]`, "18446744073709551615"},
+		{arrow.PrimitiveTypes.Uint8, `[255]`, "255"},
+		{arrow.BinaryTypes.LargeString, `["é"]`, "é"},
+		{arrow.FixedWidthTypes.Date64, `["1969-12-31"]`, "1969-12-31"},
+		{arrow.FixedWidthTypes.Timestamp_ms, `["2020-01-02 03:04:05.678Z"]`, "2020-01-02 03:04:05.678000"},
+		{arrow.FixedWidthTypes.Timestamp_ns, `["2020-01-02 03:04:05.678901234Z"]`, "2020-01-02 03:04:05.678901"},
+		{arrow.FixedWidthTypes.Timestamp_s, `[9000000000000000]`, string(sqlerr.OutOfRange)},
+		{arrow.FixedWidthTypes.MonthDayNanoInterval, `[{"months": 1, "days": 1, "nanoseconds": 0}]`, string(sqlerr.OutOfRange)},
+		{arrow.Null, `[null]`, "NULL"},
+		{arrow.ListOf(arrow.Null), `[[]]`, string(sqlerr.NotSupported)},
+	} {
+		column, _, err := array.FromJSON(memory.DefaultAllocator, c.from, strings.NewReader(c.json))
+		must(t, err)
+		var value types.Value
+		as, err := sqlType(c.from)
+		if err == nil {
+			value, err = Value(as, column, 0)
+		}
+		got := as.Format(value)
+		if err != nil {
+			got = string(sqlerr.From(err).Code)
+		}
+		if got != c.want {
+			t.Errorf("%s %s: got %s, want %s", c.from, c.json, got, c.want)
+		}
+	}
+}

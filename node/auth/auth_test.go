@@ -1,0 +1,87 @@
+package auth
+
+import (
+	"bytes"
+	"crypto/x509"
+	"encoding/base64"
+	"strings"
+	"testing"
+	"time"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/store"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newMesh() (Signer, store.User) {
+	s := must(store.Open(store.Config{}))
+	must(s.Found("pass:word"))
+	admin, _ := s.Snapshot().User(store.AdminName)
+	return Signer{s}, admin
+}
+
+func TestTokens(t *testing.T) {
+	signer, admin := newMesh()
+	other, otherAdmin := newMesh()
+	good, payload := must(signer.Sign("ticket", admin, time.Hour, "a\xffb")), ""
+	if user, err := signer.Verify("ticket", good, &payload); err != nil || user != admin || payload != "a\xffb" {
+		t.Fatalf("got %v, %q, %v", user, payload, err)
+	}
+	parts, forged := strings.Split(good, "."), strings.Split(must(signer.Sign("ticket", admin, time.Hour, "c")), ".")
+	for name, token := range map[string]string{
+		"expired":       must(signer.Sign("ticket", admin, -time.Minute, "")),
+		"other purpose": must(signer.Sign("login", admin, time.Hour, "")),
+		"other mesh":    must(other.Sign("ticket", otherAdmin, time.Hour, "")),
+		"earlier user":  must(signer.Sign("ticket", otherAdmin, time.Hour, "")),
+		"altered":       parts[0] + "." + forged[1] + "." + parts[2],
+		"unsigned":      base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + parts[1] + ".",
+		"empty":         "",
+	} {
+		_, err := signer.Verify("ticket", token, &payload)
+		if !sqlerr.Is(err, sqlerr.InvalidCredentials) || strings.Contains(err.Error(), "expired") != (name == "expired") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestBasic(t *testing.T) {
+	signer, admin := newMesh()
+	for header, accepted := range map[string]bool{
+		"Basic " + base64.StdEncoding.EncodeToString([]byte("admin:pass:word")):    true,
+		"basic " + base64.RawStdEncoding.EncodeToString([]byte("admin:pass:word")): true,
+		"Basic " + base64.StdEncoding.EncodeToString([]byte("admin:pass")):         false,
+		"Basic !": false,
+	} {
+		credential, _ := Credential([]string{"Bearer x", header}, "Basic")
+		if user, err := Basic(t.Context(), signer.Store, credential); (user == admin) != accepted || (err == nil) != accepted {
+			t.Errorf("%s: got %v, %v", header, user, err)
+		}
+	}
+}
+
+func TestPeersDeriveOneAuthority(t *testing.T) {
+	key := store.Key{ID: "k", Secret: bytes.Repeat([]byte{7}, 32)}
+	here, there := must(NewAuthority(key)), must(NewAuthority(key))
+	if !bytes.Equal(here.PEM(), there.PEM()) {
+		t.Error("the certificates differ")
+	}
+	verify := func(issuer *Authority, name string) error {
+		roots := x509.NewCertPool()
+		roots.AppendCertsFromPEM(here.PEM())
+		leaf := must(x509.ParseCertificate(must(issuer.Issue("peer.test", "::1")).Certificate[0]))
+		_, err := leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: name})
+		return err
+	}
+	if verify(there, "peer.test") != nil || verify(there, "::1") != nil {
+		t.Error("another peer's certificate is refused")
+	}
+	if verify(there, "other.test") == nil || verify(must(NewAuthority(store.Key{ID: "k", Secret: make([]byte, 32)})), "peer.test") == nil {
+		t.Error("a wrong certificate is accepted")
+	}
+}

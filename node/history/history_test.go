@@ -1,0 +1,74 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"shoal/catalog/sqlerr"
+	"shoal/node/link"
+	"shoal/node/link/linktest"
+)
+
+func succeed(context.Context) error { return nil }
+
+func planned(t *testing.T, h *History, id, text string) *Entry {
+	t.Helper()
+	e := h.Add(id, "ann", text, false)
+	if err := e.Plan(t.Context(), succeed); err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+// running returns once e runs, with the channel of its end.
+func running(ctx context.Context, e *Entry) <-chan error {
+	started, ended := make(chan struct{}), make(chan error, 1)
+	go func() {
+		ended <- e.Run(ctx, func(ctx context.Context) error { close(started); <-ctx.Done(); return ctx.Err() })
+	}()
+	<-started
+	return ended
+}
+
+func TestAnyPeerListsAndKills(t *testing.T) {
+	var network linktest.Network
+	a, b := New(network.Join("a")), New(network.Join("b"))
+	waiting, ended := planned(t, a, "waiting", "SELECT '\xff'"), running(t.Context(), planned(t, a, "busy", "SELECT 2"))
+	if got := b.All(t.Context()); len(got) != 2 || got[0].State != Planned || got[1].State != Running || got[1].Peer != "a" {
+		t.Fatalf("got %+v", got)
+	}
+	if !b.Kill(t.Context(), "busy", "enough") || !b.Kill(t.Context(), "waiting", "enough") || b.Kill(t.Context(), "absent", "enough") {
+		t.Fatal("Kill is wrong about what it found")
+	}
+	for _, err := range []error{<-ended, waiting.Run(t.Context(), succeed)} {
+		if !sqlerr.Is(err, sqlerr.QueryCanceled) || err.Error() != "enough" {
+			t.Errorf("got %v", err)
+		}
+	}
+	if b.Kill(t.Context(), "busy", "again") || a.Counts()[Canceled] != 2 {
+		t.Errorf("the queries have not ended once each: %v", a.Counts())
+	}
+}
+
+func TestBoundsSpareWhatRuns(t *testing.T) {
+	h := New(link.Alone("a"))
+	ctx, cancel := context.WithCancel(t.Context())
+	ended, late := running(ctx, planned(t, h, "busy", strings.Repeat("é", maxTextBytes))), planned(t, h, "late", "")
+	for i := range Capacity + 10 {
+		if err := planned(t, h, fmt.Sprint(i), "").Run(ctx, succeed); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if all := h.All(ctx); len(all) != Capacity || all[0].ID != "busy" || len(all[0].Text) > maxTextBytes+8 || all[1].ID == "late" {
+		t.Errorf("kept %d queries, from %s and %s", len(all), all[0].ID, all[1].ID)
+	}
+	lateEnded := running(ctx, late)
+	if !h.Kill(ctx, "late", "enough") {
+		t.Error("a query that was forgotten before it ran cannot be killed")
+	}
+	cancel()
+	<-ended
+	<-lateEnded
+}
