@@ -69,7 +69,7 @@ func From(err error) *Error {
 // Is reports whether err carries the given code.
 func Is(err error, code Code) bool { return err != nil && From(err).Code == code }
 
-// Recover, when deferred, turns a panic into an [Internal] error in *err.
+// Recover turns a panic into an [Internal] error in *err, when it is deferred.
 // Every goroutine that works for a query defers it, so that the peer survives.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {

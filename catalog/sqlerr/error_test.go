@@ -8,10 +8,10 @@ import (
 )
 
 func TestLocateShowsLineColumnCaretAndHint(t *testing.T) {
-	sql := "SELECT 1,\r\n\t'é', nmae\r\nFROM t"
-	start := strings.Index(sql, "nmae")
-	err := At(Span{start, start + 4}, UndefinedColumn, "no such column").Suggest("nmae", []string{"id", "Name"})
-	want := "line 2, column 7: no such column\n   'é', nmae\n        ^^^^\ndid you mean \"Name\"?"
+	sql := "SELECT 1,\r\n\t'é', naem\r\nFROM t"
+	start := strings.Index(sql, "naem")
+	err := At(Span{start, start + 4}, UndefinedColumn, "no such column").Suggest("naem", []string{"id", "Name"})
+	want := "line 2, column 7: no such column\n   'é', naem\n        ^^^^\ndid you mean \"Name\"?"
 	if got := Locate(err, sql).Error(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

@@ -179,17 +179,5 @@ func (t *test) selectRows() ([]int32, error) {
 	default:
 		n = kernels.SelectMembers(t.passed, vector.Values[int32](v), t.members, 0)
 	}
-	return withoutNulls(t.passed[:n], v.Nulls), nil
-}
-
-func withoutNulls(rows []int32, nulls []bool) []int32 {
-	if nulls == nil {
-		return rows
-	}
-	n, isNull := 0, vector.NullBytes(nulls)
-	for _, row := range rows {
-		rows[n] = row
-		n += 1 - int(isNull[row])
-	}
-	return rows[:n]
+	return kernels.WithoutNulls(t.passed[:n], v.Nulls), nil
 }

@@ -32,9 +32,10 @@ func (p *pairs) leftRow(pair int32) int32 {
 
 // A view presents some columns of both inputs as one batch, valid until its next call.
 type view struct {
-	join    *Join
-	columns []viewColumn
-	batch   vector.Batch
+	join     *Join
+	columns  []viewColumn
+	batch    vector.Batch
+	gatherer vector.Gatherer
 }
 
 type viewColumn struct {
@@ -42,7 +43,6 @@ type viewColumn struct {
 	t           types.Type
 	null        *vector.Vector
 	vec         vector.Vector
-	buffer      vector.Buffer
 }
 
 func newView(j *Join, columns []expr.Column) *view {
@@ -57,12 +57,13 @@ func newView(j *Join, columns []expr.Column) *view {
 
 func (v *view) ofPairs(left *vector.Batch, p *pairs) *vector.Batch {
 	right := v.join.right
+	v.gatherer.Reset()
 	for i := range v.columns {
 		c := &v.columns[i]
 		v.batch.Columns[i] = &c.vec
 		switch {
 		case c.left >= 0:
-			v.batch.Columns[i] = v.takeLeft(i, left, p.left)
+			v.batch.Columns[i] = v.gatherer.Take(left.Columns[c.left], p.left)
 		case right.Len() == 1:
 			c.vec = *right.Columns()[c.right]
 			c.vec.Encoding, c.vec.Len = vector.Constant, len(p.right)
@@ -72,21 +73,6 @@ func (v *view) ofPairs(left *vector.Batch, p *pairs) *vector.Batch {
 	}
 	v.batch.Len, v.batch.Sel = len(p.right), p.sel
 	return &v.batch
-}
-
-// takeLeft gathers a left column. Columns that shared their codes still do, which grouping relies on for speed.
-func (v *view) takeLeft(i int, left *vector.Batch, rows []int32) *vector.Vector {
-	c := &v.columns[i]
-	column := left.Columns[c.left]
-	if rows != nil && column.Encoding == vector.Dictionary {
-		for earlier := range i {
-			if at := v.columns[earlier].left; at >= 0 && vector.SameCodes(left.Columns[at], column) {
-				c.vec = vector.Encoded(column.Dict, v.batch.Columns[earlier].Codes)
-				return &c.vec
-			}
-		}
-	}
-	return c.buffer.Take(column, rows)
 }
 
 // ofLeft returns rows of a left batch with the mark, if there is one, and with NULLs on the right.
