@@ -17,7 +17,6 @@ type groups struct {
 	ids              []int32
 	args             vector.Batch
 	ranks, rows, sub []int32
-	mask             []uint8
 	scratch          vector.Buffer
 }
 
@@ -89,12 +88,8 @@ func (g *groups) grow() error {
 // filter returns the rows of b in which a column is TRUE, and their groups.
 func (g *groups) filter(b *vector.Batch, column int, ids []int32) (rows, groups []int32) {
 	v := g.scratch.Flat(b.Columns[column], b.Sel)
-	g.mask = append(g.mask[:0], v.Data...)
-	for i, null := range vector.NullBytes(v.Nulls) {
-		g.mask[i] &= null - 1
-	}
 	g.ranks = vector.Resized(g.ranks, len(ids))
-	ranks := kernels.SelectMask(g.ranks, g.mask)
+	ranks := kernels.SelectRange(g.ranks, vector.Values[int8](v), v.Nulls, nil, 1, 1, true)
 	g.rows, g.sub = vector.Resized(g.rows, len(ranks)), vector.Resized(g.sub, len(ranks))
 	vector.Gather(g.rows, b.Selection(), ranks)
 	vector.Gather(g.sub, ids, ranks)

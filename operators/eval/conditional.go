@@ -1,169 +1,176 @@
 package eval
 
 import (
+	"slices"
+
 	"shoal/catalog/types"
 	"shoal/operators/expr"
-	"shoal/operators/functions"
+	"shoal/operators/kernels"
 	"shoal/operators/vector"
 )
 
-func narrowed(b *vector.Batch, rows []int32) *vector.Batch {
-	if len(rows) == b.Len {
-		rows = nil
-	}
-	return &vector.Batch{Columns: b.Columns, Len: b.Len, Sel: rows}
-}
-
-// A choice is CASE.
+// A choice is CASE. Each condition sees the rows that no earlier one took, and each result its own rows.
 type choice struct {
-	conditions []selector
-	results    []node // one more than conditions
-	// fixedElse says that the last result is a literal, which is cheaper to put everywhere than to find rows for.
-	fixedElse bool
-	open      []remainder // after each condition
+	result    types.Type
+	arms      []arm
+	otherwise node
+	// backdrop is set if the ELSE is cheaper to lay under all rows than to find its own.
+	backdrop bool
+	taken    marks
 	merger
 }
 
-func (c compiler) choice(e *expr.Expr) node {
-	otherwise := e.Args[len(e.Args)-1]
-	ch := &choice{merger: merger{t: e.Type}, fixedElse: otherwise.Op == expr.OpLiteral}
-	for arms := e.Args; len(arms) > 1; arms = arms[2:] {
-		ch.conditions, ch.results = append(ch.conditions, c.selector(arms[0])), append(ch.results, c.branch(arms[1]))
-	}
-	ch.results, ch.open = append(ch.results, c.branch(otherwise)), make([]remainder, len(ch.conditions))
-	return ch
+type arm struct {
+	when filter
+	then node
 }
 
-func (ch *choice) eval(b *vector.Batch) (*vector.Vector, error) {
-	ch.parts = ch.parts[:0]
-	open, last := b.Selection(), len(ch.conditions)
-	if ch.fixedElse {
-		if err := ch.add(ch.results[last], b, open); err != nil {
+func (c compiler) choice(e *expr.Expr) node {
+	if n := c.labels(e); n != nil {
+		return n
+	}
+	otherwise := e.Args[len(e.Args)-1]
+	n := &choice{result: e.Type, otherwise: c.value(otherwise), backdrop: isView(otherwise) && !e.Type.IsBytes()}
+	for pair := range slices.Chunk(e.Args[:len(e.Args)-1], 2) {
+		n.arms = append(n.arms, arm{c.filter(pair[0], true), c.value(pair[1])})
+	}
+	return n
+}
+
+func (c *choice) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	c.reset()
+	c.taken.reset(b.Len)
+	if c.backdrop {
+		if _, err := c.compute(c.otherwise, b, rows); err != nil {
 			return nil, err
 		}
 	}
-	for i := 0; i < last && len(open) > 0; i++ {
-		rows, err := ch.conditions[i].pick(narrowed(b, open))
-		if err == nil {
-			err = ch.add(ch.results[i], b, rows)
+	open := listed(b.Len, rows)
+	for i, arm := range c.arms {
+		picked, err := arm.when.keep(b, simplest(b, open))
+		if err == nil && len(picked) > 0 {
+			_, err = c.compute(arm.then, b, picked)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if i < last-1 || !ch.fixedElse {
-			open = ch.open[i].without(open, rows, b.Len)
+		if len(picked) == len(open) || c.backdrop && i == len(c.arms)-1 {
+			return c.merge(c.result, b.Len, rows), nil
 		}
+		open = c.taken.without(simplest(b, open), picked)
 	}
-	if !ch.fixedElse {
-		if err := ch.add(ch.results[last], b, open); err != nil {
-			return nil, err
-		}
+	if _, err := c.compute(c.otherwise, b, open); err != nil {
+		return nil, err
 	}
-	return ch.merge(b), nil
+	return c.merge(c.result, b.Len, rows), nil
 }
 
+// labels is a CASE whose results are all literal strings. It picks their codes in one dictionary.
+type labels struct {
+	code   node
+	dict   *vector.Vector
+	buffer vector.Buffer
+	view   vector.Vector
+}
+
+func (c compiler) labels(e *expr.Expr) node {
+	if !e.Type.IsBytes() {
+		return nil
+	}
+	codes := &expr.Expr{Op: expr.OpCase, Type: types.Integer, Args: slices.Clone(e.Args)}
+	var texts []types.Value
+	for i, arg := range e.Args {
+		switch {
+		case i%2 == 0 && i < len(e.Args)-1:
+		case arg.Op != expr.OpLiteral:
+			return nil
+		default:
+			codes.Args[i] = expr.Literal(types.Integer, types.IntValue(int64(len(texts))))
+			texts = append(texts, arg.Value)
+		}
+	}
+	return &labels{code: c.choice(codes), dict: vector.FromValues(e.Type, texts...)}
+}
+
+func (l *labels) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	codes, err := l.code.eval(b, rows)
+	if err != nil {
+		return nil, err
+	}
+	l.view = vector.Encoded(l.dict, vector.Values[int32](l.buffer.Widen(codes, nil, vector.Int32)))
+	return &l.view, nil
+}
+
+// A coalesce gives each argument the rows that are still NULL.
 type coalesce struct {
-	args    []node
-	nulls   []bool
-	open    [][]int32 // the rows that are still NULL after each argument
-	scratch vector.Buffer
+	result types.Type
+	args   []node
+	nulls  []nullFinder // one for each argument, as the merger keeps their rows
 	merger
 }
 
 func (c compiler) coalesce(e *expr.Expr) node {
-	co := &coalesce{merger: merger{t: e.Type}, args: []node{c.node(e.Args[0])}, open: make([][]int32, len(e.Args))}
-	for _, arg := range e.Args[1:] {
-		co.args = append(co.args, c.branch(arg))
+	n := &coalesce{result: e.Type, nulls: make([]nullFinder, len(e.Args))}
+	for _, arg := range e.Args {
+		n.args, c = append(n.args, c.value(arg)), c.conditional()
 	}
-	return co
+	return n
 }
 
-func (co *coalesce) eval(b *vector.Batch) (*vector.Vector, error) {
-	co.parts = co.parts[:0]
-	for i, open := 0, b.Selection(); i < len(co.args) && len(open) > 0; i++ {
-		if err := co.add(co.args[i], b, open); err != nil {
-			return nil, err
-		}
-		v := co.parts[i].values
-		if !v.MayHaveNulls() {
-			break
-		}
-		co.nulls = vector.Resized(co.nulls, len(open))
-		co.scratch.NullsOf(co.nulls, v, nil)
-		co.open[i] = selectMarked(co.open[i], vector.NullBytes(co.nulls), open)
-		open = co.open[i]
-	}
-	return co.merge(b), nil
-}
-
-// A connective is AND or OR as a value. A term that can fail sees only the rows that those before it left undecided.
-type connective struct {
-	terms    []node
-	fallible []bool
-	// decisive is the value, 0 or 1, that settles a row.
-	decisive uint8
-
-	ranks, rows  []int32
-	out, scratch vector.Buffer
-}
-
-func (c compiler) connective(e *expr.Expr) node {
-	cn := new(connective)
-	if e.Op == expr.OpOr {
-		cn.decisive = 1
-	}
-	for _, term := range e.Args {
-		compile, fallible := c.node, functions.CanFail(term)
-		if fallible {
-			compile = c.branch
-		}
-		cn.terms, cn.fallible = append(cn.terms, compile(term)), append(cn.fallible, fallible)
-	}
-	return cn
-}
-
-func (cn *connective) eval(b *vector.Batch) (*vector.Vector, error) {
-	out := cn.out.Alloc(types.Boolean, vector.Int8, b.Rows())
-	open, unknown := out.Data, vector.NullBytes(cn.out.AllocNulls())
-	for i := range open {
-		open[i], unknown[i] = 1, 0
-	}
-	nullable := false
-	for i, term := range cn.terms {
-		rows, ranks := b, vector.All(len(open))
-		if cn.fallible[i] {
-			cn.ranks, cn.rows = selectMarked(cn.ranks, open, ranks), selectMarked(cn.rows, open, b.Selection())
-			if rows, ranks = narrowed(b, cn.rows), cn.ranks; len(ranks) == 0 {
-				break
-			}
-		}
-		v, err := term.eval(rows)
+func (c *coalesce) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	c.reset()
+	open := rows
+	for i, arg := range c.args {
+		v, err := c.compute(arg, b, open)
 		if err != nil {
 			return nil, err
 		}
-		v = cn.scratch.Flat(v, nil)
-		nullable = nullable || v.Nulls != nil
-		cn.fold(open, unknown, ranks, v)
+		if open = restore(c.nulls[i].find(v, nil, true), open); len(open) == 0 {
+			break
+		}
 	}
-	for i, undecided := range open {
-		unknown[i] &= undecided
-		open[i] ^= cn.decisive
-	}
-	if !nullable {
-		out.Nulls = nil
-	}
-	return out, nil
+	return c.merge(c.result, b.Len, rows), nil
 }
 
-func (cn *connective) fold(open, unknown []uint8, ranks []int32, v *vector.Vector) {
-	if v.Nulls == nil {
-		for i, rank := range ranks {
-			open[rank] &= v.Data[i] ^ cn.decisive
+// A connective is AND or OR as a value. Each term sees the rows that are still undecided.
+type connective struct {
+	decisive        bool // the value that settles a row
+	terms           []node
+	open            []int32
+	flat, all, some vector.Buffer
+}
+
+func (c compiler) connective(e *expr.Expr) node {
+	n := &connective{decisive: e.Op == expr.OpOr}
+	terms, _ := harmlessFirst(e.Args)
+	for _, term := range terms {
+		n.terms = append(n.terms, c.conditional().value(term))
+	}
+	return n
+}
+
+func (c *connective) eval(b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	all, results := vector.Alloc[int8](&c.all, types.Boolean, b.Len)
+	nulls, decisive := c.all.AllocNulls(), int8(kernels.Bit(c.decisive))
+	clear(nulls)
+	c.open = append(c.open[:0], listed(b.Len, rows)...)
+	for _, term := range c.terms {
+		v, err := term.eval(b, simplest(b, c.open))
+		if err != nil {
+			return nil, err
 		}
-		return
+		v = c.flat.Flat(v, nil)
+		n := 0
+		for i, x := range vector.Values[int8](v) {
+			row, null := c.open[i], kernels.Bit(v.Nulls != nil && v.Nulls[i])
+			undecided := null | kernels.Bit(x != decisive)
+			results[row], nulls[row] = decisive^int8(undecided), undecided&(null|kernels.Bit(nulls[row])) != 0
+			c.open[n] = row
+			n += undecided
+		}
+		if c.open = c.open[:n]; n == 0 {
+			break
+		}
 	}
-	for i, null := range vector.NullBytes(v.Nulls) {
-		open[ranks[i]] &= v.Data[i] ^ cn.decisive | null
-		unknown[ranks[i]] |= null
-	}
+	return c.some.Take(all, rows), nil
 }

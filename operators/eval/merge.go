@@ -5,127 +5,127 @@ import (
 	"shoal/operators/vector"
 )
 
-// A merger puts the results of a conditional's arms together. A later part overrides an earlier one.
+// A merger puts together a vector from parts, each computed for some rows of a
+// batch. Where parts overlap, the later one wins.
 type merger struct {
-	t     types.Type
-	parts []part
-
-	sources             []source // by row, for strings
-	flat, wide, ordered vector.Buffer
+	parts          []part
+	sources        []source
+	wide, all, out vector.Buffer
+	single         vector.Vector // a constant's one value
 }
 
-// A part is the values of some rows.
 type part struct {
-	rows   []int32
 	values *vector.Vector
+	rows   []int32 // nil for all
 }
 
+// A source says where a row's string lies.
 type source struct{ part, index int32 }
 
-// add evaluates an arm on some rows of b, which must stay as they are until the merge.
-func (m *merger) add(arm node, b *vector.Batch, rows []int32) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	values, err := arm.eval(narrowed(b, rows))
-	m.parts = append(m.parts, part{rows, values})
-	return err
+func (m *merger) reset() { m.parts = m.parts[:0] }
+
+// compute adds the part that n gives for rows.
+func (m *merger) compute(n node, b *vector.Batch, rows []int32) (*vector.Vector, error) {
+	rows = simplest(b, rows)
+	v, err := n.eval(b, rows)
+	m.parts = append(m.parts, part{v, rows})
+	return v, err
 }
 
-// merge returns the values of b's selected rows, each of which is in some part.
-func (m *merger) merge(b *vector.Batch) *vector.Vector {
-	if last := m.parts[len(m.parts)-1]; len(last.rows) == b.Rows() {
-		return last.values
+// merge returns the given rows, which the parts cover, of a batch of n.
+func (m *merger) merge(t types.Type, n int, rows []int32) *vector.Vector {
+	if last := m.parts[len(m.parts)-1].values; last.Len == vector.Count(n, rows) {
+		return last
 	}
 	layout, nullable := vector.Int8, false
 	for _, p := range m.parts {
 		layout, nullable = max(layout, p.values.Layout), nullable || p.values.MayHaveNulls()
 	}
 	if layout == vector.Bytes {
-		return m.mergeStrings(b, nullable)
+		return m.mergeBytes(t, n, rows, nullable)
 	}
-	// The values go where their rows lie, and are then gathered.
-	out := m.wide.Alloc(m.t, layout, b.Len)
+	all := m.all.Alloc(t, layout, n)
 	if nullable {
-		clear(m.wide.AllocNulls())
+		m.all.AllocNulls()
 	}
-	for i, p := range m.parts {
-		values, rows := p.values, p.rows
-		if i == 0 && values.Encoding == vector.Constant {
-			one := values.Slice(0, 1)
-			m.fill(out, m.flat.Widen(&one, nil, layout))
-			continue
+	for _, p := range m.parts {
+		v := p.values
+		if v.Encoding == vector.Constant {
+			m.single, v = v.Slice(0, 1), &m.single
 		}
-		values = m.flat.Widen(values, nil, layout)
-		scatterValues(out, values, rows)
-		if values.Nulls != nil {
-			scatter(out.Nulls, values.Nulls, rows)
-		} else if nullable {
-			scatter(out.Nulls, noNulls[:], rows)
-		}
+		scatterVector(all, m.wide.Widen(v, nil, layout), p.rows)
 	}
-	return m.ordered.Take(out, b.Sel)
+	return m.out.Take(all, rows)
 }
 
-var noNulls [vector.BatchRows]bool
-
-func (m *merger) fill(out, one *vector.Vector) {
-	repeat(out.Data, one.Data)
-	if one.Nulls != nil {
-		repeat(out.Nulls, one.Nulls)
-	}
-}
-
-func repeat[T any](to, pattern []T) {
-	for n := copy(to, pattern); n < len(to); n *= 2 {
-		copy(to[n:], to[:n])
-	}
-}
-
-func scatterValues(out, v *vector.Vector, rows []int32) {
-	switch v.Layout {
+func scatterVector(to, from *vector.Vector, rows []int32) {
+	switch to.Layout {
 	case vector.Int8:
-		scatter(out.Data, v.Data, rows)
+		scatter(vector.Values[int8](to), vector.Values[int8](from), rows)
 	case vector.Int16:
-		scatter(vector.Values[int16](out), vector.Values[int16](v), rows)
+		scatter(vector.Values[int16](to), vector.Values[int16](from), rows)
 	case vector.Int32:
-		scatter(vector.Values[int32](out), vector.Values[int32](v), rows)
+		scatter(vector.Values[int32](to), vector.Values[int32](from), rows)
 	case vector.Int64:
-		scatter(vector.Values[int64](out), vector.Values[int64](v), rows)
+		scatter(vector.Values[int64](to), vector.Values[int64](from), rows)
 	case vector.Int128:
-		scatter(vector.Values[types.Int128](out), vector.Values[types.Int128](v), rows)
+		scatter(vector.Values[types.Int128](to), vector.Values[types.Int128](from), rows)
 	default:
-		scatter(vector.Values[float64](out), vector.Values[float64](v), rows)
+		scatter(vector.Values[float64](to), vector.Values[float64](from), rows)
+	}
+	if from.Nulls != nil {
+		scatter(to.Nulls, from.Nulls, rows)
+	} else if to.Nulls != nil {
+		fill(to.Nulls, false, rows)
 	}
 }
 
+// scatter sets the given rows of to, or all if rows is nil, to from's values or to its only one.
 func scatter[T any](to, from []T, rows []int32) {
-	from = from[:len(rows)]
-	for i, row := range rows {
-		to[row] = from[i]
-	}
-}
-
-func (m *merger) mergeStrings(b *vector.Batch, nullable bool) *vector.Vector {
-	m.sources = vector.Resized(m.sources, b.Len)
-	for p, part := range m.parts {
-		for i, row := range part.rows {
-			m.sources[row] = source{int32(p), int32(i)}
+	switch {
+	case len(from) == 1:
+		fill(to, from[0], rows)
+	case rows == nil:
+		copy(to, from)
+	default:
+		for i, x := range from[:len(rows)] {
+			to[rows[i]] = x
 		}
 	}
-	valueOf := func(row int32) (*vector.Vector, int) {
+}
+
+func fill[T any](to []T, value T, rows []int32) {
+	for _, row := range rows {
+		to[row] = value
+	}
+	if rows == nil {
+		to[0] = value
+		for done := 1; done < len(to); done *= 2 {
+			copy(to[done:], to[:done])
+		}
+	}
+}
+
+func (m *merger) mergeBytes(t types.Type, n int, rows []int32, nullable bool) *vector.Vector {
+	m.sources = vector.Resized(m.sources, n)
+	for i, p := range m.parts {
+		for index, row := range listed(n, p.rows) {
+			m.sources[row] = source{int32(i), int32(index)}
+		}
+	}
+	locate := func(row int32) (*vector.Vector, int) {
 		return m.parts[m.sources[row].part].values.Resolve(int(m.sources[row].index))
 	}
-	out := m.ordered.AllocBytes(m.t, 0, 0)
-	for _, row := range b.Selection() {
-		v, i := valueOf(row)
-		m.ordered.AppendBytes(v.Bytes(i))
+	out, rows := m.out.AllocBytes(t, 0, 0), listed(n, rows)
+	for _, row := range rows {
+		v, i := locate(row)
+		m.out.AppendBytes(v.Bytes(i))
 	}
 	if nullable {
-		nulls := m.ordered.AllocNulls()
-		for rank, row := range b.Selection() {
-			v, i := valueOf(row)
-			nulls[rank] = v.Nulls != nil && v.Nulls[i]
+		nulls := m.out.AllocNulls()
+		for at, row := range rows {
+			v, i := locate(row)
+			nulls[at] = v.Nulls != nil && v.Nulls[i]
 		}
 	}
 	return out

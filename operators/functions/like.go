@@ -15,6 +15,7 @@ import (
 type likePattern struct {
 	source, escape string
 	segments       []segment
+	needle         []byte // the longest literal that is anchored at neither end
 }
 
 // A segment is literal parts with one _ between each two.
@@ -45,6 +46,13 @@ func compileLike(source, escape string, escapes bool) (*likePattern, error) {
 		}
 	}
 	p.segments = append(p.segments, append(parts, string(literal)))
+	for i := 1; i < len(p.segments)-1; i++ {
+		for _, part := range p.segments[i] {
+			if len(part) > len(p.needle) {
+				p.needle = []byte(part)
+			}
+		}
+	}
 	return p, nil
 }
 
@@ -105,18 +113,6 @@ func (g segment) after(s string) (string, bool) {
 	}
 }
 
-// needle returns the longest literal that every match contains at no fixed place, if there is one.
-func (p *likePattern) needle() (longest string) {
-	for i := 1; i < len(p.segments)-1; i++ {
-		for _, part := range p.segments[i] {
-			if len(part) > len(longest) {
-				longest = part
-			}
-		}
-	}
-	return longest
-}
-
 // pattern returns the compiled pattern of a row.
 func (c *Call) pattern(row int) (*likePattern, error) {
 	text := func(arg *argument) string { return borrow(arg.Bytes(min(row, arg.Len-1))) }
@@ -145,8 +141,8 @@ func like(c *Call) (*vector.Vector, error) {
 	}
 	v, out := vector.Alloc[int8](&c.out, c.result, c.n)
 	texts := &c.args[0].Vector
-	if needle := p.needle(); len(needle) > 1 {
-		p.search(out, texts, needle)
+	if len(p.needle) > 1 {
+		p.search(out, texts)
 		return v, nil
 	}
 	for row := range out {
@@ -155,12 +151,12 @@ func like(c *Call) (*vector.Vector, error) {
 	return v, nil
 }
 
-// search looks for needle in all texts at once, and tries the pattern only on those where it begins.
-func (p *likePattern) search(out []int8, texts *vector.Vector, needle string) {
+// search looks for the needle in all texts at once, and tries the pattern only on those where it begins.
+func (p *likePattern) search(out []int8, texts *vector.Vector) {
 	clear(out)
 	offsets := texts.Offsets
 	for row := 0; row < len(out); row++ {
-		i := kernels.Index(texts.Data[offsets[row]:offsets[len(out)]], needle)
+		i := kernels.Index(texts.Data[offsets[row]:offsets[len(out)]], p.needle)
 		if i < 0 {
 			return
 		}

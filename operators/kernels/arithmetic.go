@@ -1,34 +1,41 @@
 package kernels
 
-import (
-	"math/bits"
-	"strings"
-	"unsafe"
+import "math/bits"
 
-	"shoal/operators/vector"
-)
+// Arithmetic wraps around, and fills all of out from inputs at least as long.
 
-// The arithmetic here wraps around: callers rule out overflow with [Magnitude].
+// Widen sign-extends values.
+func Widen[T int8 | int16 | int32](out []int64, values []T) {
+	done := widenBlocks(out, values[:len(out)])
+	widen(out[done:], values[done:])
+}
 
-// Widen converts values to 64 bits.
-func Widen[T Integer](out []int64, values []T) {
-	out = out[:len(values)]
-	for i, x := range values {
+func widen[T Integer](out []int64, values []T) {
+	for i, x := range values[:len(out)] {
 		out[i] = int64(x)
 	}
 }
 
-// Magnitude returns the least n for which all values lie from -2^n up to but not including 2^n.
+// Magnitude returns the least n for which all values lie in [-2^n, 2^n).
 func Magnitude(values []int64) int {
-	var all int64
-	for _, x := range values {
-		all |= x ^ x>>63
-	}
-	return bits.Len64(uint64(all))
+	seen, done := magnitudeBlocks(values)
+	return bits.Len64(seen | magnitude(values[done:]))
 }
 
-// Affine sets out to a*factor + offset.
+func magnitude(values []int64) (seen uint64) {
+	for _, x := range values {
+		seen |= uint64(x ^ x>>63)
+	}
+	return seen
+}
+
+// Affine sets out to a * factor + offset.
 func Affine(out, a []int64, factor, offset int64) {
+	done := affineBlocks(out, a[:len(out)], factor, offset)
+	affine(out[done:], a[done:], factor, offset)
+}
+
+func affine(out, a []int64, factor, offset int64) {
 	for i, x := range a[:len(out)] {
 		out[i] = x*factor + offset
 	}
@@ -36,7 +43,11 @@ func Affine(out, a []int64, factor, offset int64) {
 
 // Add sets out to a + b.
 func Add(out, a, b []int64) {
-	a, b = a[:len(out)], b[:len(out)]
+	done := addBlocks(out, a[:len(out)], b[:len(out)])
+	add(out[done:], a[done:], b[done:])
+}
+
+func add(out, a, b []int64) {
 	for i := range out {
 		out[i] = a[i] + b[i]
 	}
@@ -44,7 +55,11 @@ func Add(out, a, b []int64) {
 
 // Subtract sets out to a - b.
 func Subtract(out, a, b []int64) {
-	a, b = a[:len(out)], b[:len(out)]
+	done := subtractBlocks(out, a[:len(out)], b[:len(out)])
+	subtract(out[done:], a[done:], b[done:])
+}
+
+func subtract(out, a, b []int64) {
 	for i := range out {
 		out[i] = a[i] - b[i]
 	}
@@ -52,22 +67,24 @@ func Subtract(out, a, b []int64) {
 
 // Multiply sets out to a * b.
 func Multiply(out, a, b []int64) {
-	a, b = a[:len(out)], b[:len(out)]
+	done := multiplyBlocks(out, a[:len(out)], b[:len(out)])
+	multiply(out[done:], a[done:], b[done:])
+}
+
+func multiply(out, a, b []int64) {
 	for i := range out {
 		out[i] = a[i] * b[i]
 	}
 }
 
-// Or sets out to the union of two masks.
+// Or sets out, which may be a or b, to their union.
 func Or(out, a, b []bool) {
-	union := vector.NullBytes(out)
-	x, y := vector.NullBytes(a)[:len(union)], vector.NullBytes(b)[:len(union)]
-	for i := range union {
-		union[i] = x[i] | y[i]
-	}
+	done := orBlocks(out, a[:len(out)], b[:len(out)])
+	or(out[done:], a[done:], b[done:])
 }
 
-// Index returns where needle first is in text, or -1.
-func Index(text []byte, needle string) int {
-	return strings.Index(unsafe.String(unsafe.SliceData(text), len(text)), needle)
+func or(out, a, b []bool) {
+	for i := range out {
+		out[i] = Bit(a[i])|Bit(b[i]) != 0
+	}
 }

@@ -1,53 +1,93 @@
 package kernels
 
-import (
-	"math"
-	"unsafe"
+import "unsafe"
 
-	"shoal/operators/vector"
-)
+// A selection kernel tests the given rows, or all if rows is nil, and returns
+// those that pass, in order, in the memory of out. That needs room for every
+// row tested, and may be rows itself. A row that nulls marks never passes.
 
-// SelectRange returns, in out, the positions of the values from least to most in v, a flat
-// integer vector of up to 64 bits. It pays no heed to NULLs. out is as long as v.
-func SelectRange(out []int32, v *vector.Vector, least, most int64) []int32 {
-	if v.Layout < vector.Int64 {
-		least, most = max(least, math.MinInt32), min(most, math.MaxInt32)
+// SelectRange picks the rows whose value is inside [least, most], or those
+// outside. The range is not empty.
+func SelectRange[T Integer](out []int32, values []T, nulls []bool, rows []int32, least, most T, inside bool) []int32 {
+	if rows != nil {
+		return out[:selectRangeOf(out, values, nulls, rows, least, most, inside)]
 	}
-	if least > most {
-		return out[:0]
-	}
-	set, n := Members{Least: int32(least), Span: uint32(most - least)}, 0
-	switch v.Layout {
-	case vector.Int8:
-		n = SelectMembers(out, vector.Values[int8](v), &set, 0)
-	case vector.Int16:
-		n = SelectMembers(out, vector.Values[int16](v), &set, 0)
-	case vector.Int32:
-		n = SelectMembers(out, vector.Values[int32](v), &set, 0)
-	default:
-		for i, x := range vector.Values[int64](v) {
-			out[n] = int32(i)
-			n += Bit(uint64(x-least) <= uint64(most-least))
-		}
-	}
-	return out[:n]
+	n, done := selectRangeBlocks(out[:len(values)], values, nulls, least, most, inside)
+	return out[:n+selectRangeFrom(out[n:], values, nulls, done, least, most, inside)]
 }
 
-// SelectMask returns, in out, the positions of the ones in a mask of zeros and ones. out is as long as mask.
-func SelectMask(out []int32, mask []uint8) []int32 {
-	values := unsafe.Slice((*int8)(unsafe.Pointer(unsafe.SliceData(mask))), len(mask))
-	return out[:SelectMembers(out, values, &Members{Least: 1}, 0)]
+func selectRangeFrom[T Integer](out []int32, values []T, nulls []bool, from int, least, most T, inside bool) (n int) {
+	base, span, flip := int64(least), uint64(int64(most)-int64(least)), Bit(!inside)
+	for row := from; row < len(values); row++ {
+		out[n] = int32(row)
+		n += (Bit(uint64(int64(values[row])-base) <= span) ^ flip) &^ Bit(nulls != nil && nulls[row])
+	}
+	return n
+}
+
+func selectRangeOf[T Integer](out []int32, values []T, nulls []bool, rows []int32, least, most T, inside bool) (n int) {
+	base, span, flip := int64(least), uint64(int64(most)-int64(least)), Bit(!inside)
+	if nulls == nil {
+		for _, row := range rows {
+			out[n] = row
+			n += Bit(uint64(int64(values[row])-base) <= span) ^ flip
+		}
+		return n
+	}
+	nulls = nulls[:len(values)]
+	for _, row := range rows {
+		out[n] = row
+		n += (Bit(uint64(int64(values[row])-base) <= span) ^ flip) &^ Bit(nulls[row])
+	}
+	return n
+}
+
+// SelectMask picks the rows whose mask is as wanted.
+func SelectMask(out []int32, mask []bool, rows []int32, want bool) []int32 {
+	bytes := unsafe.Slice((*int8)(unsafe.Pointer(unsafe.SliceData(mask))), len(mask))
+	return SelectRange(out, bytes, nil, rows, 0, 0, !want)
 }
 
 // WithoutNulls removes from rows, in place, those that nulls marks. A nil mask marks none.
 func WithoutNulls(rows []int32, nulls []bool) []int32 {
-	if nulls == nil {
+	if nulls == nil || len(rows) == 0 {
 		return rows
 	}
-	n, isNull := 0, vector.NullBytes(nulls)
+	return SelectMask(rows, nulls, rows, false)
+}
+
+// SelectLess picks, of rows that must be listed, those for which a < b is as wanted.
+func SelectLess[T Integer](out []int32, a, b []T, rows []int32, want bool) []int32 {
+	n, flip, b := 0, Bit(!want), b[:len(a)]
 	for _, row := range rows {
-		rows[n] = row
-		n += 1 - int(isNull[row])
+		out[n] = row
+		n += Bit(a[row] < b[row]) ^ flip
 	}
-	return rows[:n]
+	return out[:n]
+}
+
+// SelectEqual is like [SelectLess], for a == b.
+func SelectEqual[T Integer](out []int32, a, b []T, rows []int32, want bool) []int32 {
+	n, flip, b := 0, Bit(!want), b[:len(a)]
+	for _, row := range rows {
+		out[n] = row
+		n += Bit(a[row] == b[row]) ^ flip
+	}
+	return out[:n]
+}
+
+// SelectLookup picks the rows whose code's entry in passes is set.
+func SelectLookup(out, codes []int32, passes []bool, rows []int32) []int32 {
+	n := 0
+	if rows == nil {
+		for row, code := range codes {
+			out[n] = int32(row)
+			n += Bit(passes[code])
+		}
+	}
+	for _, row := range rows {
+		out[n] = row
+		n += Bit(passes[codes[row]])
+	}
+	return out[:n]
 }
