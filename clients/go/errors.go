@@ -59,13 +59,13 @@ func withTLSHint(err error) error {
 	e := sqlerr.From(err)
 	switch {
 	case strings.Contains(e.Msg, "x509: certificate is valid for"):
-		e.WithHint("start the peer with --public-address, so that its certificate has this name")
+		return e.WithHint("start the peer with --public-address, so that its certificate has this name")
 	case strings.Contains(e.Msg, "x509:"):
-		e.WithHint("give --ca the certificate that `shoal ca` prints on a peer")
+		return e.WithHint("give --ca the certificate that `shoal ca` prints on a peer")
 	case strings.Contains(e.Msg, "does not look like a TLS handshake"):
-		e.WithHint("the peer has TLS off; --tls=false sends the password in the clear")
+		return e.WithHint("the peer has TLS off; --tls=false sends the password in the clear")
 	case strings.Contains(e.Msg, "server preface"):
-		e.WithHint("if the peer uses TLS, give --ca or --tls")
+		return e.WithHint("if the peer uses TLS, give --ca or --tls")
 	}
 	return e
 }

@@ -69,6 +69,7 @@ func TestBoundsSpareWhatRuns(t *testing.T) {
 		t.Error("a query that was forgotten before it ran cannot be killed")
 	}
 	cancel()
-	<-ended
-	<-lateEnded
+	if <-ended == nil || <-lateEnded == nil {
+		t.Error("a canceled query succeeded")
+	}
 }

@@ -135,11 +135,12 @@ func TestAPlannedWriteObeysALaterReadOnly(t *testing.T) {
 func TestAPanicFailsOnlyItsStatement(t *testing.T) {
 	c := connect(t)
 	_, running := c.plan(t, "SELECT 1").Run(t.Context(), pipeline.SinkFunc(func(*vector.Batch) error { panic("in the sink") }))
-	c.Engine.Catalogs = catalogs.NewRegistry(c.Engine.Store, map[string]connector.Factory{
+	broken := *c.Engine
+	broken.Catalogs = catalogs.NewRegistry(c.Engine.Store, map[string]connector.Factory{
 		"memory": func(map[string]string) (connector.Connector, error) { panic("in the connector") },
 	}, nil)
-	_, planning := c.Engine.Plan(t.Context(), session.NewRequest(c.Session, "SELECT * FROM t"))
-	_, describing := c.Engine.Describe(t.Context(), c.Session, "SELECT * FROM t")
+	_, planning := broken.Plan(t.Context(), session.NewRequest(c.Session, "SELECT * FROM t"))
+	_, describing := broken.Describe(t.Context(), c.Session, "SELECT * FROM t")
 	for _, err := range []error{running, planning, describing} {
 		if !sqlerr.Is(err, sqlerr.Internal) || sqlerr.From(err).Stack != "" {
 			t.Errorf("got %#v", err)
