@@ -87,7 +87,7 @@ func rowsOf(pages []*vector.Batch) (rows [][]types.Value) {
 
 func inOrder(a, b [][]types.Value) bool { return slices.CompareFunc(a, b, vectortest.CompareRows) == 0 }
 
-func wire(t *testing.T, from *Exchange, partition int) []byte {
+func sentBy(t *testing.T, from *Exchange, partition int) []byte {
 	t.Helper()
 	var sent bytes.Buffer
 	r := must(from.Read(partition, 0))
@@ -125,7 +125,7 @@ func TestEveryRoutingDeliversItsRows(t *testing.T) {
 		all, homes := slices.Concat(made[:]...), map[types.Value]int{}
 		for peer, e := range ends {
 			for producer, partition := range e.Sources() {
-				check(t, e.Fill(t.Context(), bytes.NewReader(wire(t, ends[producer], partition)), 0))
+				check(t, e.Fill(t.Context(), bytes.NewReader(sentBy(t, ends[producer], partition)), 0))
 			}
 			rows := rowsOf(pagesOf(e.Receive()))
 			want := map[stages.Routing][][]types.Value{stages.Broadcast: all, stages.Stay: made[peer], stages.Shuffle: rows}[routing]

@@ -10,6 +10,7 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/operators/memory"
+	"shoal/operators/wire"
 )
 
 // A transfer is a run of frames, each a header and a body. The header is
@@ -41,7 +42,8 @@ func sealFrame(frame []byte, sequence int) {
 // Send writes the pages of r, which came from [Exchange.Read], to w as they are made.
 func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 	var (
-		e      encoder
+		e      wire.Encoder
+		out    []byte
 		header [headerBytes]byte
 	)
 	for sequence := r.cursors[0].next; ; {
@@ -54,17 +56,17 @@ func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 			_, err = w.Write(header[:])
 			return err
 		}
-		e.out = e.out[:0]
+		out = out[:0]
 		for _, p := range pages {
-			start := len(e.out)
-			e.out = append(e.out, header[:]...)
-			if e.page(&p.Batch); len(e.out)-start > math.MaxInt32 {
+			start := len(out)
+			out = append(out, header[:]...)
+			if out = e.Append(out, &p.Batch); len(out)-start > math.MaxInt32 {
 				return sqlerr.New(sqlerr.LimitExceeded, "a batch of more than 2 GiB cannot be sent to another peer")
 			}
-			sealFrame(e.out[start:], sequence)
+			sealFrame(out[start:], sequence)
 			sequence++
 		}
-		if _, err := w.Write(e.out); err != nil {
+		if _, err := w.Write(out); err != nil {
 			return err
 		}
 	}
@@ -75,7 +77,7 @@ func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 func (e *Exchange) Fill(ctx context.Context, from io.Reader, sequence int) error {
 	frames := frameReader{from: from, account: e.store.Account}
 	defer func() { memory.Free(frames.account, frames.buffer) }()
-	d := decoder{account: e.store.Account, columns: e.route.Columns}
+	d := wire.Decoder{Account: e.store.Account, Columns: e.route.Columns}
 	for ; ; sequence++ {
 		body, err := frames.next(sequence)
 		if errors.Is(err, io.EOF) {
@@ -87,11 +89,11 @@ func (e *Exchange) Fill(ctx context.Context, from io.Reader, sequence int) error
 			e.finish(&e.inbox)
 			return nil
 		}
-		p, err := d.page(body)
+		b, err := d.Decode(body)
 		if err != nil {
 			return err
 		}
-		full, err := e.add(&e.inbox, 0, p)
+		full, err := e.add(&e.inbox, 0, newPage(b.Columns, b.Len))
 		if full {
 			err = e.awaitRoom(ctx, &e.inbox)
 		}

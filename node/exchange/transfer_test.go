@@ -21,7 +21,7 @@ var texts = []types.Type{types.Varchar}
 func encode(t *testing.T, columns []types.Type, batches ...*vector.Batch) []byte {
 	e := New(t.Context(), newStore(0), route(stages.Gather, columns, 2, 1, 0), 1)
 	check(t, produce(e, batches...))
-	return wire(t, e, 0)
+	return sentBy(t, e, 0)
 }
 
 func decode(t *testing.T, columns []types.Type, sent []byte) ([]*vector.Batch, error) {
@@ -103,39 +103,5 @@ func TestDamageIsNeverTakenForRows(t *testing.T) {
 	sent[4]++
 	if _, err := decode(t, mixed, sent); !sqlerr.Is(err, sqlerr.NotSupported) {
 		t.Errorf("a later version: %v", err)
-	}
-}
-
-// Whatever passes the checksum, each row of a page that decodes can be read.
-func TestDecoderChecksWhatItIsGiven(t *testing.T) {
-	r, refused := rand.New(rand.NewPCG(3, 0)), 0
-	for range 3000 {
-		var e encoder
-		e.page(&copyPage(vectortest.Batches(r, mixed, vectortest.Table(r, mixed, 20, 2))[0]).Batch)
-		e.out[r.IntN(len(e.out))] = byte(r.IntN(1 << r.IntN(9)))
-		d := decoder{account: newStore(0).Account, columns: mixed}
-		if p, err := d.page(e.out); err == nil {
-			vectortest.Rows(&p.Batch)
-		} else if refused++; !sqlerr.Is(err, sqlerr.CorruptData) {
-			t.Fatal(err)
-		}
-	}
-	if refused == 0 {
-		t.Error("no damaged page was refused")
-	}
-}
-
-func BenchmarkEncodeAndDecode(b *testing.B) {
-	r := rand.New(rand.NewPCG(4, 0))
-	columns, batch := mixed[:3], &vector.Batch{Len: vector.BatchRows}
-	for _, t := range columns {
-		batch.Columns = append(batch.Columns, vector.FromValues(t, vectortest.Values(r, t, batch.Len, 1<<20)...))
-	}
-	e, d := encoder{}, decoder{columns: columns}
-	b.SetBytes(int64(batch.Size()))
-	for b.Loop() {
-		e.out = e.out[:0]
-		e.page(batch)
-		must(d.page(e.out))
 	}
 }

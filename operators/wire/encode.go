@@ -1,4 +1,9 @@
-package exchange
+// Package wire turns batches into bytes and back, for other peers and for the disk.
+//
+// The form is columnar and compact, and part of the peer protocol. It has no
+// checksum: whoever carries the bytes adds one. A [Decoder] reads what an
+// [Encoder] wrote, in the same order, and trusts nothing in it.
+package wire
 
 import (
 	"encoding/binary"
@@ -7,8 +12,8 @@ import (
 	"shoal/operators/vector"
 )
 
-// A page is its number of rows and then its columns, whose types both peers know
-// from the plan. Numbers are unsigned varints. A column is one of these forms:
+// A batch is its number of rows and then its columns, whose types both ends
+// know. Numbers are unsigned varints. A column is one of these forms:
 const (
 	formFlat     = iota // values
 	formConstant        // values, of which there is one
@@ -21,13 +26,15 @@ const (
 // them. Strings are preceded by their lengths, as values.
 const hasNulls = 0x80
 
-// maxDictionaryBytes bounds the dictionaries of one transfer, which the receiver must keep.
+// maxDictionaryBytes bounds the dictionaries of one encoder, which its decoder must keep.
 const maxDictionaryBytes = 64 << 20
 
-// An encoder writes the pages of one transfer.
-type encoder struct {
-	out []byte
+// An Encoder writes a sequence of batches. The zero Encoder is ready for use.
+type Encoder struct {
+	// Plain sends no dictionaries, so that each batch can be decoded on its own.
+	Plain bool
 
+	out                 []byte
 	dictionaries        map[*vector.Vector]*dictionaryUse
 	defined, dictBytes  int
 	flattened, narrowed vector.Buffer
@@ -39,10 +46,12 @@ type dictionaryUse struct {
 	number int // from 1, once it has been sent
 }
 
-func (e *encoder) number(n int) { e.out = binary.AppendUvarint(e.out, uint64(n)) }
+func (e *Encoder) number(n int) { e.out = binary.AppendUvarint(e.out, uint64(n)) }
 
-func (e *encoder) page(b *vector.Batch) {
-	e.number(b.Len)
+// Append appends the selected rows of b, of which there must be some, to out.
+func (e *Encoder) Append(out []byte, b *vector.Batch) []byte {
+	e.out = out
+	e.number(b.Rows())
 	for _, v := range b.Columns {
 		switch {
 		case v.Encoding == vector.Constant:
@@ -50,19 +59,21 @@ func (e *encoder) page(b *vector.Batch) {
 			one.Encoding, one.Len = vector.Flat, 1
 			e.number(formConstant)
 			e.values(&one)
-		case v.Encoding == vector.Dictionary && v.Layout == vector.Bytes && e.dictionary(v):
-			e.values(vector.Of(types.Integer, v.Codes, nil))
+		case v.Encoding == vector.Dictionary && v.Layout == vector.Bytes && !e.Plain && e.dictionary(v):
+			e.values(e.flattened.Flat(vector.Of(types.Integer, v.Codes, nil), b.Sel))
 		default:
 			e.number(formFlat)
-			e.values(e.flattened.Flat(v, nil))
+			e.values(e.flattened.Flat(v, b.Sel))
 		}
 	}
+	out, e.out = e.out, nil
+	return out
 }
 
 // dictionary writes or names v's dictionary, if that pays. One is sent only when
 // as many rows have used it as it has entries, so a few rows from the build side
 // of a large join never drag all of it along.
-func (e *encoder) dictionary(v *vector.Vector) bool {
+func (e *Encoder) dictionary(v *vector.Vector) bool {
 	use := e.dictionaries[v.Dict]
 	if use == nil {
 		if e.dictionaries == nil {
@@ -88,7 +99,7 @@ func (e *encoder) dictionary(v *vector.Vector) bool {
 }
 
 // values writes a flat vector.
-func (e *encoder) values(v *vector.Vector) {
+func (e *Encoder) values(v *vector.Vector) {
 	if v.Layout > vector.Int8 && v.Layout <= vector.Int64 {
 		v = e.narrowed.Widen(v, nil, min(v.Layout, vector.Narrowest(vector.Bounds(v))))
 	}
@@ -110,7 +121,7 @@ func (e *encoder) values(v *vector.Vector) {
 	e.out = append(e.out, v.Data[v.Offsets[0]:v.Offsets[v.Len]]...)
 }
 
-func (e *encoder) bits(flags []uint8) {
+func (e *Encoder) bits(flags []uint8) {
 	// Multiplying moves the low bit of each of eight bytes into the top byte.
 	const gather = 0x0102040810204080
 	for len(flags) > 0 {

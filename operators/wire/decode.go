@@ -1,35 +1,36 @@
-package exchange
+package wire
 
 import (
 	"encoding/binary"
 	"math"
 	"slices"
 
+	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
 
-// A decoder reads the pages of one transfer, and trusts nothing in them.
-// After the first error its methods return nothing of use.
-type decoder struct {
-	account      *memory.Account
-	columns      []types.Type
-	dictionaries []*vector.Vector
+// A Decoder reads the batches of one [Encoder]. After its first error it reads no more.
+type Decoder struct {
+	Columns []types.Type
+	// Account is charged for the dictionaries, which are kept until it closes.
+	Account *memory.Account
 
+	dictionaries    []*vector.Vector
 	in              []byte
 	err             error
 	narrow, widened vector.Buffer
 }
 
-func (d *decoder) require(holds bool, why string) bool {
+func (d *Decoder) require(holds bool, why string) bool {
 	if !holds && d.err == nil {
-		d.err = errDamaged(why)
+		d.err = sqlerr.New(sqlerr.CorruptData, "an encoded batch is damaged: %s", why)
 	}
 	return d.err == nil
 }
 
-func (d *decoder) number(most int) int {
+func (d *Decoder) number(most int) int {
 	n, size := binary.Uvarint(d.in)
 	if !d.require(size > 0 && most >= 0 && n <= uint64(most), "a number is out of range") {
 		return 0
@@ -38,30 +39,36 @@ func (d *decoder) number(most int) int {
 	return int(n)
 }
 
-func (d *decoder) bytes(n int) (taken []byte) {
+func (d *Decoder) bytes(n int) (taken []byte) {
 	if d.require(n <= len(d.in), "it is cut short") {
 		taken, d.in = d.in[:n], d.in[n:]
 	}
 	return taken
 }
 
-func (d *decoder) page(body []byte) (*page, error) {
+// Decode returns the batch in body, in new heap memory.
+func (d *Decoder) Decode(body []byte) (*vector.Batch, error) {
+	return d.DecodeInto(body, func(int) *vector.Buffer { return new(vector.Buffer) })
+}
+
+// DecodeInto is like Decode, but puts the values of each column in the buffer that it is given for it.
+func (d *Decoder) DecodeInto(body []byte, buffer func(column int) *vector.Buffer) (*vector.Batch, error) {
 	d.in = body
 	rows := d.number(vector.BatchRows)
-	columns := make([]*vector.Vector, len(d.columns))
+	columns := make([]*vector.Vector, len(d.Columns))
 	for i := 0; d.require(rows > 0, "it has no rows") && i < len(columns); i++ {
-		columns[i] = d.column(d.columns[i], rows)
+		columns[i] = d.column(buffer(i), d.Columns[i], rows)
 	}
 	if !d.require(len(d.in) == 0, "it has bytes left over") {
 		return nil, d.err
 	}
-	return newPage(columns, rows), nil
+	return &vector.Batch{Columns: columns, Len: rows}, nil
 }
 
-func (d *decoder) column(t types.Type, rows int) *vector.Vector {
+func (d *Decoder) column(into *vector.Buffer, t types.Type, rows int) *vector.Vector {
 	switch d.number(formDefining) {
 	case formConstant:
-		v := d.values(new(vector.Buffer), t, 1)
+		v := d.values(into, t, 1)
 		if v != nil {
 			v.Encoding, v.Len = vector.Constant, rows
 		}
@@ -76,18 +83,18 @@ func (d *decoder) column(t types.Type, rows int) *vector.Vector {
 		if dict == nil {
 			return nil
 		}
-		d.dictionaries, d.err = append(d.dictionaries, dict), d.account.Reserve(int64(dict.Size()))
+		d.dictionaries, d.err = append(d.dictionaries, dict), d.Account.Reserve(int64(dict.Size()))
 		return d.coded(dict, rows)
 	}
-	return d.values(new(vector.Buffer), t, rows)
+	return d.values(into, t, rows)
 }
 
-func (d *decoder) coded(dict *vector.Vector, rows int) *vector.Vector {
+func (d *Decoder) coded(dict *vector.Vector, rows int) *vector.Vector {
 	return new(vector.Encoded(dict, slices.Clone(d.counts(rows, dict.Len-1))))
 }
 
 // counts reads n integers from 0 to most, valid until the next call.
-func (d *decoder) counts(n, most int) []int32 {
+func (d *Decoder) counts(n, most int) []int32 {
 	v := d.values(&d.narrow, types.Integer, n)
 	if v == nil {
 		return nil
@@ -100,7 +107,7 @@ func (d *decoder) counts(n, most int) []int32 {
 }
 
 // values reads a flat vector of n rows.
-func (d *decoder) values(into *vector.Buffer, t types.Type, n int) (v *vector.Vector) {
+func (d *Decoder) values(into *vector.Buffer, t types.Type, n int) (v *vector.Vector) {
 	tag := d.bytes(1)
 	if tag == nil {
 		return nil
@@ -128,7 +135,7 @@ func (d *decoder) values(into *vector.Buffer, t types.Type, n int) (v *vector.Ve
 	return v
 }
 
-func (d *decoder) strings(into *vector.Buffer, t types.Type, n int) *vector.Vector {
+func (d *Decoder) strings(into *vector.Buffer, t types.Type, n int) *vector.Vector {
 	lengths, size := d.counts(n, len(d.in)), 0
 	for _, length := range lengths {
 		size += int(length)
