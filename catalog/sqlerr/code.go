@@ -43,6 +43,7 @@ const (
 
 // The query ran into a limit, the mesh or a bug.
 const (
+	DiskFull      Code = "53100"
 	OutOfMemory   Code = "53200"
 	LimitExceeded Code = "54000"
 	QueryCanceled Code = "57014"
