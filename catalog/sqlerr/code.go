@@ -48,5 +48,6 @@ const (
 	LimitExceeded Code = "54000"
 	QueryCanceled Code = "57014"
 	PeerLost      Code = "08006"
+	ResultLost    Code = "08R01" // the rows that a client has begun to read cannot be continued
 	Internal      Code = "XX000"
 )

@@ -47,12 +47,16 @@ func New(config Config) *Coordinator {
 // Close ends the tasks of other peers' queries and waits for them. Executions are their readers' to close.
 func (c *Coordinator) Close() { c.worker.Close() }
 
-// Peers returns the peers that a query would now be spread over, this one first.
+// AwaitIdle waits until this peer has no part in any query, its own or another's, or until ctx ends.
+// What is left at [Coordinator.Close] is done again by other peers, for queries with failover.
+func (c *Coordinator) AwaitIdle(ctx context.Context) error { return c.worker.AwaitIdle(ctx) }
+
+// Peers returns the peers that a query would now be spread over: this one, then all that are not draining.
 func (c *Coordinator) Peers() []link.Peer {
 	alive, _ := c.mesh.Alive()
 	peers := []link.Peer{c.self}
 	for _, peer := range alive {
-		if peer.Name != c.self.Name {
+		if peer.Name != c.self.Name && !c.mesh.Draining(peer.Name) {
 			peers = append(peers, peer)
 		}
 	}

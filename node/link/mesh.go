@@ -37,6 +37,8 @@ type Mesh interface {
 	Self() Peer
 	// Alive returns the running peers by name, and a channel that closes when they may have changed.
 	Alive() (peers []Peer, changed <-chan struct{})
+	// Draining reports whether a peer has asked for no new work. A change closes the channel of Alive.
+	Draining(peer string) bool
 	Open(ctx context.Context, peer, protocol string) (Stream, error)
 	// Handle has each stream that peers open for protocol served on a goroutine of its own.
 	Handle(protocol string, serve func(Stream))
@@ -68,6 +70,9 @@ func Watch(ctx context.Context, mesh Mesh, peers ...Peer) error {
 	}
 }
 
+// DrainingTag is the gossip tag, with any value but the empty one, of a peer that wants no new work.
+const DrainingTag = "draining"
+
 // Gossip returns the mesh that m is a member of.
 func Gossip(m *gossip.Mesh) Mesh { return gossipMesh{m} }
 
@@ -88,6 +93,11 @@ func (g gossipMesh) Alive() (peers []Peer, changed <-chan struct{}) {
 	return peers, view.Changed()
 }
 
+func (g gossipMesh) Draining(peer string) bool {
+	member, _ := g.mesh.View().Member(peer)
+	return member.Tags[DrainingTag] != ""
+}
+
 func (g gossipMesh) Open(ctx context.Context, peer, protocol string) (Stream, error) {
 	return g.mesh.Open(ctx, peer, protocol)
 }
@@ -103,6 +113,7 @@ type alone Peer
 
 func (a alone) Self() Peer                       { return Peer(a) }
 func (a alone) Alive() ([]Peer, <-chan struct{}) { return []Peer{Peer(a)}, nil }
+func (alone) Draining(string) bool               { return false }
 func (alone) Handle(string, func(Stream))        {}
 
 func (alone) Open(context.Context, string, string) (Stream, error) {

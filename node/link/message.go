@@ -42,6 +42,11 @@ type Options struct {
 	Analyze bool // measure each node
 	// MemoryLimit bounds the query on each peer. With 0 it may take all of a peer's pool.
 	MemoryLimit int64
+	// Failover has the work of a lost, silent or slow peer done again. Without it a lost peer fails the query.
+	Failover bool
+	// HoldBack keeps the result from its reader until it is complete or has so many bytes, or an
+	// eighth of the memory limit. Work can be done again only while the reader has had no rows.
+	HoldBack int64
 }
 
 // An ExecutionID tells one run of a query from every other, of that query too.

@@ -95,7 +95,7 @@ func (s *Share) Run() {
 			s.spawn(func() error { return s.fetch(stage, producer, partition) })
 		}
 	}
-	s.worker.register(s)
+	s.worker.change(func() { s.worker.shares[s.assignment.Execution] = s })
 }
 
 // spawn runs work on a goroutine of the share, and fails the query if it fails.
@@ -145,10 +145,10 @@ func (s *Share) Close() {
 	s.running.Wait()
 	s.account.Close()
 
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	delete(w.shares, s.assignment.Execution)
-	for _, t := range s.tasks {
-		w.recent.add(t.snapshot())
-	}
+	w.change(func() {
+		delete(w.shares, s.assignment.Execution)
+		for _, t := range s.tasks {
+			w.recent.add(t.snapshot())
+		}
+	})
 }

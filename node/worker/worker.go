@@ -40,7 +40,7 @@ type Worker struct {
 
 	mu      sync.Mutex
 	shares  map[link.ExecutionID]*Share
-	started chan struct{} // closed when a share starts; nil unless someone waits for that
+	changed chan struct{} // nil unless someone waits
 	recent  history
 }
 
@@ -94,35 +94,52 @@ func guard(work func() error) (err error) {
 	return work()
 }
 
-func (w *Worker) register(s *Share) {
+// change edits the worker under its lock, and has all who wait look again.
+func (w *Worker) change(edit func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.shares[s.assignment.Execution] = s
-	if w.started != nil {
-		close(w.started)
-		w.started = nil
+	edit()
+	if w.changed != nil {
+		close(w.changed)
+		w.changed = nil
 	}
+}
+
+// await blocks until ready, which it calls under the lock, returns true.
+func (w *Worker) await(ctx context.Context, ready func() bool) error {
+	for {
+		w.mu.Lock()
+		if ready() {
+			w.mu.Unlock()
+			return nil
+		}
+		if w.changed == nil {
+			w.changed = make(chan struct{})
+		}
+		changed := w.changed
+		w.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// AwaitIdle waits until the worker has no share, or until ctx ends.
+func (w *Worker) AwaitIdle(ctx context.Context) error {
+	return w.await(ctx, func() bool { return len(w.shares) == 0 })
 }
 
 // enter waits for a share to start, since its readers may hear of a query before
 // this peer does. The share stays open until the caller calls its running.Done.
-func (w *Worker) enter(ctx context.Context, id link.ExecutionID) (*Share, error) {
-	for {
-		w.mu.Lock()
-		if s := w.shares[id]; s != nil && !s.closing {
-			s.running.Add(1)
-			w.mu.Unlock()
-			return s, nil
+func (w *Worker) enter(ctx context.Context, id link.ExecutionID) (s *Share, err error) {
+	err = w.await(ctx, func() bool {
+		if s = w.shares[id]; s == nil || s.closing {
+			return false
 		}
-		if w.started == nil {
-			w.started = make(chan struct{})
-		}
-		started := w.started
-		w.mu.Unlock()
-		select {
-		case <-started:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+		s.running.Add(1)
+		return true
+	})
+	return s, err
 }

@@ -29,6 +29,7 @@ type member struct {
 	peer     link.Peer
 	handlers map[string]func(link.Stream)
 	crashed  bool
+	draining bool
 	dead     bool // according to gossip
 }
 
@@ -84,6 +85,9 @@ func (n *Network) breakPipes(name, protocol string) {
 // DeclareDead takes a peer out of every view but its own, and breaks no stream: so a frozen peer looks.
 func (n *Network) DeclareDead(name string) { n.changeView(func() { n.member(name).dead = true }) }
 
+// Drain has a peer ask for no new work.
+func (n *Network) Drain(name string) { n.changeView(func() { n.member(name).draining = true }) }
+
 // Opened returns how many streams of a protocol there have been.
 func (n *Network) Opened(protocol string) int {
 	n.mu.Lock()
@@ -109,6 +113,12 @@ func (m *member) Alive() (peers []link.Peer, changed <-chan struct{}) {
 		}
 	}
 	return peers, m.network.changed
+}
+
+func (m *member) Draining(peer string) bool {
+	m.network.mu.Lock()
+	defer m.network.mu.Unlock()
+	return m.network.member(peer).draining
 }
 
 func (m *member) Handle(protocol string, serve func(link.Stream)) {
