@@ -89,7 +89,7 @@ func compareFixed[T vector.Fixed](differs []uint8, a, b *vector.Vector) {
 	as, bs := vector.Values[T](a), vector.Values[T](b)
 	for i, x := range as {
 		y, null := bs[i], isNull(a, i)
-		bothNaN := x != x && y != y //nolint:staticcheck // a test for NaN that every T allows
+		bothNaN := x != x && y != y // a test for NaN that every T allows
 		if null != isNull(b, i) || x != y && !null && !bothNaN {
 			differs[i] = 1
 		}

@@ -12,7 +12,7 @@ import (
 	"shoal/operators/vector"
 )
 
-// ErrEnough, returned by a sink, stops its pipeline early and successfully.
+// ErrEnough is what a sink returns to stop its pipeline early and successfully.
 var ErrEnough = errors.New("no more rows are wanted")
 
 // A Sink consumes one worker's batches, on that worker's goroutine.
