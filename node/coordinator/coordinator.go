@@ -8,9 +8,12 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
 
 	"shoal/node/link"
 	"shoal/node/worker"
@@ -61,6 +64,14 @@ func (c *Coordinator) Peers() []link.Peer {
 		}
 	}
 	return peers
+}
+
+// Standbys returns the peers, two at most, that can adopt the work of a query that this peer starts.
+func (c *Coordinator) Standbys(query string) []link.Peer {
+	others := c.Peers()[1:]
+	score := func(p link.Peer) uint64 { return xxh3.HashString(query + p.Name) }
+	slices.SortFunc(others, func(a, b link.Peer) int { return cmp.Compare(score(a), score(b)) })
+	return others[:min(len(others), 2)]
 }
 
 // Tasks returns this peer's running and recent tasks, whichever peer coordinates them.

@@ -98,6 +98,9 @@ func (e *Execution) isComplete() bool {
 	}
 }
 
+// Whole reports whether all of the result has been made, so that nothing that befalls another peer can harm it.
+func (e *Execution) Whole() bool { return e.isComplete() }
+
 // Next returns the next batch of the result, or nil after the last. A batch has
 // rows and no selection, and is valid until the next call or Close. If ctx ends
 // first, Next returns its error and the query goes on. Any other error is a

@@ -22,8 +22,11 @@ const (
 
 // A Query is a planned query and all that a peer needs to run it.
 type Query struct {
-	ID   string
-	Plan *stages.Plan
+	ID string
+	// Basis stands for all that the plan was made from: the request, its user's rights and the
+	// catalog. Work left by a lost coordinator is adopted only if both ID and Basis are the same.
+	Basis string
+	Plan  *stages.Plan
 	// Catalogs are those that the plan scans, as they were defined when it was made.
 	Catalogs []Catalog
 	Options  Options

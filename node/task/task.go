@@ -17,6 +17,7 @@ import (
 	"shoal/operators/keyfilter"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 	"shoal/planner/plan"
 	"shoal/planner/stages"
 )
@@ -42,6 +43,7 @@ type Task struct {
 	Output  pipeline.Collector
 	Cores   *pipeline.Scheduler
 	Account *memory.Account
+	Spill   *spill.Space
 	// Cache allows the column cache, and Analyze asks for statistics.
 	Cache, Analyze bool
 }

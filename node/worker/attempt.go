@@ -52,7 +52,7 @@ func (t *attempt) run() error {
 	s, options := t.share, t.share.assignment.Query.Options
 	ctx := s.exchanges[t.stage.ID].Producing()
 	stats, err := (&task.Task{
-		Stage: t.stage, Host: t, Output: t.output, Cores: s.worker.config.Cores, Account: s.account,
+		Stage: t.stage, Host: t, Output: t.output, Cores: s.worker.config.Cores, Account: s.account, Spill: s.spill,
 		Cache: options.Cache, Analyze: options.Analyze,
 	}).Run(ctx)
 

@@ -11,6 +11,7 @@ import (
 	"shoal/node/exchange"
 	"shoal/node/link"
 	"shoal/operators/memory"
+	"shoal/operators/spill"
 	"shoal/planner/plan"
 )
 
@@ -21,6 +22,7 @@ type Share struct {
 	self       int // in assignment.Peers
 	report     func(link.Report)
 	account    *memory.Account
+	spill      *spill.Space
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -40,8 +42,8 @@ func (w *Worker) Start(ctx context.Context, a *link.Assignment, report func(link
 	defer sqlerr.Recover(&err)
 	s := &Share{
 		worker: w, assignment: a, self: slices.Index(a.Peers, w.self), report: report,
-		account: w.config.Memory.Open(a.Query.Options.MemoryLimit),
-		scans:   map[int]*splitQueue{}, filters: map[plan.FilterID]*awaitedFilter{},
+		account: w.config.Memory.Open(a.Query.Options.MemoryLimit), spill: w.config.Spill.Open(),
+		scans: map[int]*splitQueue{}, filters: map[plan.FilterID]*awaitedFilter{},
 		connectors: map[string]func() (connector.Connector, error){},
 	}
 	if s.self < 0 {
@@ -144,6 +146,7 @@ func (s *Share) Close() {
 	w.mu.Unlock()
 	s.running.Wait()
 	s.account.Close()
+	s.spill.Close()
 
 	w.change(func() {
 		delete(w.shares, s.assignment.Execution)

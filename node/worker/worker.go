@@ -16,6 +16,7 @@ import (
 	"shoal/node/link"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 )
 
 // Config is what a peer gives its queries.
@@ -23,6 +24,7 @@ type Config struct {
 	Mesh   link.Mesh
 	Cores  *pipeline.Scheduler
 	Memory *memory.Pool
+	Spill  *spill.Store // nil refuses to spill
 	// Open returns the connector for a definition. It is called concurrently, once
 	// for each query on each peer, so it should keep connectors that hold caches.
 	Open   func(link.Catalog) (connector.Connector, error)

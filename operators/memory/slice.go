@@ -26,7 +26,11 @@ func Grow[T any](a *Account, s []T, n int) ([]T, error) {
 	if size <= cap(s) {
 		return s[:size], nil
 	}
-	grown, _, err := allocate[T](a, max(size, 2*cap(s)))
+	spare := cap(s)
+	if free, _ := a.room(); int64(spare*sizeOf[T]()) > free/64 {
+		spare /= 4 // an operator's slices all grow at once, and must not leap past the limit
+	}
+	grown, _, err := allocate[T](a, max(size, cap(s)+spare))
 	if err != nil {
 		return s, err
 	}

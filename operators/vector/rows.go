@@ -25,6 +25,14 @@ func NewRows(account *memory.Account, columns []types.Type) *Rows {
 // Len returns the number of rows.
 func (r *Rows) Len() int { return r.len }
 
+// Size returns the bytes in the rows.
+func (r *Rows) Size() (size int) {
+	for _, column := range r.columns {
+		size += column.Size()
+	}
+	return size
+}
+
 // Columns returns each column's [Builder.Vector].
 func (r *Rows) Columns() []*Vector { return r.columns }
 

@@ -1,0 +1,65 @@
+// Package memory charges what grows with the data to the query that holds it.
+//
+// A peer has one [Pool], and each query an [Account] in it. Large slices come
+// from [Make], outside the Go heap, and all go when the account closes.
+// What can spill is a [Holder]. When memory is short caches give way first, and
+// then the largest holders, of whichever query.
+package memory
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// A Pool is the memory that a peer's queries and caches share.
+type Pool struct {
+	limit   int64
+	used    atomic.Int64
+	charged atomic.Int64 // to accounts; the rest of used is cached
+	reclaim atomic.Pointer[func(bytes int64)]
+	regions regionCache
+
+	mu      sync.Mutex
+	holders map[*Holder]bool // that are not pinned
+}
+
+// NewPool returns a pool of limit bytes.
+func NewPool(limit int64) *Pool {
+	return &Pool{limit: limit, regions: regionCache{capacity: min(limit/8, 1<<30)}, holders: map[*Holder]bool{}}
+}
+
+// Limit returns the size of the pool.
+func (p *Pool) Limit() int64 { return p.limit }
+
+// Used returns the bytes that queries and caches hold.
+func (p *Pool) Used() int64 { return p.used.Load() }
+
+// OnPressure names the cache's function that gives back at least bytes, if it
+// can, with [Pool.Release]. It is called before a query is refused.
+func (p *Pool) OnPressure(reclaim func(bytes int64)) { p.reclaim.Store(&reclaim) }
+
+// TryReserve takes bytes for a cache, if they are free.
+func (p *Pool) TryReserve(bytes int64) bool {
+	if p.used.Add(bytes) > p.limit {
+		p.used.Add(-bytes)
+		return false
+	}
+	return true
+}
+
+// Release gives back what [Pool.TryReserve] took.
+func (p *Pool) Release(bytes int64) { p.used.Add(-bytes) }
+
+func (p *Pool) reserve(bytes int64) bool {
+	for !p.TryReserve(bytes) {
+		reclaim, before := p.reclaim.Load(), p.Used()
+		if reclaim == nil || bytes > p.limit {
+			return false
+		}
+		(*reclaim)(before + bytes - p.limit)
+		if p.Used() >= before {
+			return p.TryReserve(bytes)
+		}
+	}
+	return true
+}

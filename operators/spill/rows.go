@@ -1,0 +1,128 @@
+package spill
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
+	"shoal/operators/memory"
+	"shoal/operators/vector"
+)
+
+// Rows collects the rows of an operator's workers in memory, until it has to give way.
+// From then on all rows go to disk, a [Share] at a time.
+type Rows struct {
+	*memory.Holder
+	columns  []types.Type
+	overhead int64
+	write    func(*vector.Rows) error
+	spilled  atomic.Bool
+
+	mu     sync.Mutex
+	locals []*Local
+	opened atomic.Int32
+}
+
+// NewRows returns an empty collection. It sets overhead bytes aside for each row, for what the
+// operator will make of them. Write puts rows on disk; it is called concurrently, and as
+// [memory.Account.Hold] says. The overhead of those rows is free while it runs.
+func NewRows(account *memory.Account, columns []types.Type, overhead int64, write func(*vector.Rows) error) *Rows {
+	r := &Rows{columns: columns, overhead: overhead, write: write}
+	r.Holder = account.Hold(r.Spill)
+	return r
+}
+
+// A Local is one worker's rows. They are used within [memory.Holder.Do], as Push does, or after Pin.
+type Local struct {
+	*vector.Rows
+	of       *Rows
+	setAside int64
+}
+
+// Open returns a new worker's rows.
+func (r *Rows) Open() *Local {
+	l := &Local{Rows: vector.NewRows(r.Account, r.columns), of: r}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.locals = append(r.locals, l)
+	r.opened.Add(1)
+	return l
+}
+
+func (r *Rows) all() []*Local {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.locals
+}
+
+// Push keeps the selected rows of b.
+func (l *Local) Push(b *vector.Batch) error { return l.of.Do(func() error { return l.Keep(b) }) }
+
+// Keep is Push for a caller that is within Do.
+func (l *Local) Keep(b *vector.Batch) error {
+	r := l.of
+	if err := l.Append(b); err != nil {
+		return err
+	}
+	wanted := int64(l.Len()) * r.overhead
+	if r.Spilled() && int64(l.Size())+wanted > Share(r.Account, int(r.opened.Load())) {
+		return l.flush()
+	}
+	if wanted <= l.setAside {
+		return nil
+	}
+	if err := r.Reserve(wanted - l.setAside); err != nil {
+		return err
+	}
+	l.setAside = wanted
+	return nil
+}
+
+// FreeOverhead gives back what was set aside for the rows, so that it can be put to use.
+func (l *Local) FreeOverhead() {
+	l.of.Release(l.setAside)
+	l.setAside = 0
+}
+
+func (l *Local) flush() (err error) {
+	defer sqlerr.Recover(&err)
+	l.FreeOverhead()
+	defer l.Free()
+	return l.of.write(l.Rows)
+}
+
+// Spilled reports whether the rows go to disk.
+func (r *Rows) Spilled() bool { return r.spilled.Load() }
+
+// Spill writes all rows that are in memory. No worker may be using its own.
+func (r *Rows) Spill() error {
+	r.spilled.Store(true)
+	var writers errgroup.Group // they stand in for the workers, who wait
+	for _, l := range r.all() {
+		if l.Len() > 0 {
+			writers.Go(l.flush)
+		}
+	}
+	return writers.Wait()
+}
+
+// Gather is called after the last Push, within Do or after Pin. It returns all rows, which go
+// on giving way until they are pinned; or if any have spilled, it spills the rest and returns nil.
+func (r *Rows) Gather() (*vector.Rows, error) {
+	if r.Spilled() {
+		return nil, r.Spill()
+	}
+	locals, all := r.all(), r.Open()
+	for _, l := range locals {
+		l.FreeOverhead()
+	}
+	for _, l := range locals {
+		if err := all.Absorb(l.Rows); err != nil {
+			return nil, err
+		}
+	}
+	return all.Rows, nil
+}
