@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	shoal "shoal/clients/go"
 	"shoal/node"
+	"shoal/node/admission"
 )
 
 const defaultDataDir = "shoal-data"
@@ -19,6 +21,8 @@ type nodeOptions struct {
 	node.Config
 	engine            engineFlags
 	adminPasswordFile string
+	limits            admission.Limits
+	clientTimeout     time.Duration
 	logLevel          slog.Level
 	logFormat         string
 }
@@ -43,6 +47,9 @@ func (p Process) nodeCommand() *cobra.Command {
 	flags.StringVar(&o.TLS.CertFile, "tls-cert", "", "PEM `FILE` with a certificate to use in place of one from the mesh's authority")
 	flags.StringVar(&o.TLS.KeyFile, "tls-key", "", "PEM `FILE` with the key of --tls-cert")
 	flags.StringSliceVar(&o.TLS.PublicAddresses, "public-address", nil, "`HOST,…` that clients dial, for the peer's certificate")
+	flags.IntVar(&o.limits.Running, "max-running", 0, "`N` large queries, and as many small ones, that the peer coordinates at once (default by its cores and memory)")
+	flags.IntVar(&o.limits.Queued, "max-queued", admission.DefaultQueued, "`N` large queries, and as many small ones, that may wait")
+	flags.DurationVar(&o.clientTimeout, "client-timeout", 5*time.Minute, "`TIME` that a client may leave a result unread; 0 is for ever")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "`LEVEL`: debug, info, warn or error")
 	choiceFlag(flags, &o.logFormat, "log-format", "`FORMAT` of the log", "text", "json")
 	return cmd
@@ -54,6 +61,9 @@ func (p Process) runNode(ctx context.Context, o nodeOptions) (err error) {
 	if o.engine.dataDir == "" {
 		return misused("--data-dir cannot be empty")
 	}
+	if o.limits.Running < 0 || o.limits.Queued < 1 || o.clientTimeout < 0 {
+		return misused("--max-queued must be 1 or more, and no other limit or timeout may be negative")
+	}
 	var handler slog.Handler = slog.NewTextHandler(p.Log, &slog.HandlerOptions{Level: o.logLevel})
 	if o.logFormat == "json" {
 		handler = slog.NewJSONHandler(p.Log, &slog.HandlerOptions{Level: o.logLevel})
@@ -61,6 +71,7 @@ func (p Process) runNode(ctx context.Context, o nodeOptions) (err error) {
 	if o.Base, err = p.base(o.engine, slog.New(handler)); err != nil {
 		return err
 	}
+	o.Limits, o.ClientTimeout = o.limits, o.clientTimeout
 	if o.Secret, err = p.clusterSecret(o.engine, len(o.Join) > 0); err != nil {
 		return err
 	}

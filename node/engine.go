@@ -5,11 +5,13 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"shoal/catalog/store"
 	"shoal/connectors/cache"
@@ -18,6 +20,7 @@ import (
 	memorytables "shoal/connectors/memory"
 	"shoal/connectors/tpcds"
 	"shoal/gossip"
+	"shoal/node/admission"
 	"shoal/node/catalogs"
 	"shoal/node/coordinator"
 	"shoal/node/history"
@@ -43,6 +46,19 @@ type Base struct {
 	Memory  int64 // that queries, the column cache and memory tables share
 	Workers int
 	Logger  *slog.Logger
+
+	// Limits hold for large queries, and again for small ones. Zeros take the defaults.
+	Limits admission.Limits
+	// ClientTimeout is how long a client may leave a result unread; 0 is for ever.
+	ClientTimeout time.Duration
+}
+
+func (b Base) admission() session.Admission {
+	limits := admission.Limits{
+		Running: cmp.Or(b.Limits.Running, admission.DefaultRunning(b.Workers, b.Memory)),
+		Queued:  cmp.Or(b.Limits.Queued, admission.DefaultQueued),
+	}
+	return session.Admission{Small: admission.New(limits), Large: admission.New(limits), ClientTimeout: b.ClientTimeout}
 }
 
 func (b Base) openStore(builtin ...store.Catalog) (*store.Store, error) {
@@ -61,8 +77,12 @@ type engine struct {
 	sweeping sync.WaitGroup
 }
 
-func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() []gossip.Member) *engine {
-	e := &engine{Engine: &session.Engine{Store: catalog, History: history.New(mesh), Logger: b.Logger}, pool: memory.NewPool(b.Memory)}
+func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() []gossip.Member, historyDir string) (*engine, error) {
+	queries, err := history.Open(history.Config{Mesh: mesh, Dir: historyDir, Logger: b.Logger})
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{Engine: &session.Engine{Store: catalog, History: queries, Admission: b.admission(), Logger: b.Logger}, pool: memory.NewPool(b.Memory)}
 	e.columns = cache.New(e.pool)
 
 	// The catalog system reports on the coordinator, which reads from it.
@@ -84,13 +104,14 @@ func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() [
 	ctx, stop := context.WithCancel(context.Background())
 	e.stop = stop
 	e.sweeping.Go(func() { e.Catalogs.Sweep(ctx) })
-	return e
+	return e, nil
 }
 
-func (e *engine) close() {
+func (e *engine) close() error {
 	e.stop()
 	e.sweeping.Wait()
 	e.Coordinator.Close()
+	return e.History.Close()
 }
 
 // Embedded is an engine in this process alone, with no sockets and no login.
@@ -119,7 +140,10 @@ func Embed(ctx context.Context, b Base, folder string) (*Embedded, error) {
 		return nil, err
 	}
 	self := gossip.Member{Name: "embedded", State: gossip.Alive, Version: b.Version}
-	parts := b.startEngine(catalog, link.Alone(self.Name), func() []gossip.Member { return []gossip.Member{self} })
+	parts, err := b.startEngine(catalog, link.Alone(self.Name), func() []gossip.Member { return []gossip.Member{self} }, "")
+	if err != nil {
+		return nil, errors.Join(err, catalog.Close())
+	}
 	e := &Embedded{Engine: parts.Engine, Session: state, parts: parts}
 
 	if _, err = catalog.Found(""); err == nil && folder != "" {
@@ -133,6 +157,5 @@ func Embed(ctx context.Context, b Base, folder string) (*Embedded, error) {
 
 // Close stops the engine, whose statements must have ended.
 func (e *Embedded) Close() error {
-	e.parts.close()
-	return e.Engine.Store.Close()
+	return errors.Join(e.parts.close(), e.Engine.Store.Close())
 }

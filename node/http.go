@@ -11,6 +11,7 @@ import (
 
 	"shoal/catalog/store"
 	"shoal/gossip"
+	"shoal/node/admission"
 	"shoal/node/auth"
 	"shoal/node/history"
 )
@@ -68,6 +69,13 @@ func newStatus(e *engine, mesh *gossip.Mesh) *status {
 	add("column_cache_hits_total", "Column chunks found in the cache.", nil, func() int64 { return e.columns.Stats().Hits })
 	add("column_cache_misses_total", "Column chunks not found in the cache.", nil, func() int64 { return e.columns.Stats().Misses })
 	add("queries_running", "Running queries that this peer coordinates.", nil, func() int64 { return e.History.Counts()[history.Running] })
+	for size, queue := range map[string]*admission.Queue{"small": e.Admission.Small, "large": e.Admission.Large} {
+		labels := prometheus.Labels{"size": size}
+		add("queries_admitted", "Queries that hold a slot.", labels, func() int64 { return queue.Stats().Running })
+		add("queries_paused", "Queries that have lent their slot while their client does not read.", labels, func() int64 { return queue.Stats().Paused })
+		add("queries_queued", "Queries that wait for a slot.", labels, func() int64 { return queue.Stats().Queued })
+		add("queries_refused_total", "Queries that found the queue full.", labels, func() int64 { return queue.Stats().Refused })
+	}
 	for _, state := range []history.State{history.Finished, history.Failed, history.Canceled} {
 		add("queries_total", "Queries that this peer coordinated, by how they ended.", prometheus.Labels{"state": strings.ToLower(string(state))},
 			func() int64 { return e.History.Counts()[state] })

@@ -80,8 +80,11 @@ func (p *Peer) start(ctx context.Context) (err error) {
 
 	// The engine starts before catching up, since the others already count on this peer for tasks.
 	mesh := link.Gossip(p.mesh)
-	engine := c.startEngine(catalog, mesh, func() []gossip.Member { return p.mesh.View().Members })
-	p.onClose(func() error { engine.close(); return nil })
+	engine, err := c.startEngine(catalog, mesh, func() []gossip.Member { return p.mesh.View().Members }, c.DataDir)
+	if err != nil {
+		return err
+	}
+	p.onClose(engine.close)
 	sessions := session.NewKeeper(mesh)
 	replicator := replication.Start(catalog, p.mesh, c.Logger)
 	p.onClose(func() error { replicator.Close(); return nil })
@@ -98,7 +101,7 @@ func (p *Peer) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	p.onClose(func() error { server.Stop(); return nil })
+	p.onClose(func() error { engine.History.Abandon(); server.Stop(); return nil })
 	p.serve(func() error { return server.Serve(front) })
 	p.ready.Store(newStatus(engine, p.mesh))
 	c.Logger.Info("ready", "name", c.Name, "address", p.Address(), "tls", p.certificates != nil, "peers", len(p.mesh.View().Alive()))

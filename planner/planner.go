@@ -64,10 +64,12 @@ func Plan(ctx context.Context, q *plan.Query, o Options) (*stages.Plan, error) {
 		check(p.name, planned.Root)
 	}
 
-	if o.Distribute == Never || o.Distribute != Always && optimizer.Time(planned.Root) < smallQuery {
+	small := optimizer.Time(planned.Root) < smallQuery
+	if o.Distribute == Never || o.Distribute != Always && small {
 		o.Peers = 1
 	}
 	cut := stages.Cut(&planned, stages.Options{Peers: o.Peers, BroadcastLimit: o.BroadcastLimit})
+	cut.Small = small
 	for _, stage := range cut.Stages {
 		check("cutting into stages", stage.Root)
 	}

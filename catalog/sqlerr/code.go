@@ -45,6 +45,7 @@ const (
 const (
 	DiskFull      Code = "53100"
 	OutOfMemory   Code = "53200"
+	QueueFull     Code = "53300"
 	LimitExceeded Code = "54000"
 	QueryCanceled Code = "57014"
 	PeerLost      Code = "08006"

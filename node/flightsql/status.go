@@ -48,7 +48,7 @@ func grpcCode(code sqlerr.Code) codes.Code {
 		return codes.PermissionDenied
 	case sqlerr.DuplicateObject:
 		return codes.AlreadyExists
-	case sqlerr.OutOfMemory, sqlerr.LimitExceeded:
+	case sqlerr.OutOfMemory, sqlerr.LimitExceeded, sqlerr.QueueFull:
 		return codes.ResourceExhausted
 	case sqlerr.QueryCanceled:
 		return codes.Canceled

@@ -1,7 +1,9 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"shoal/catalog/sqlerr"
@@ -12,9 +14,9 @@ type Entry struct {
 	history   *History
 	query     Query
 	secretive bool
-	forgotten bool
+	listed    bool // among the history's open entries
 	killed    error
-	cancel    context.CancelCauseFunc // nil unless planning or running
+	cancel    context.CancelCauseFunc // nil unless planning, queued or running
 }
 
 // Plan calls plan with a context that [History.Kill] cancels. The statement ends if plan fails.
@@ -28,11 +30,25 @@ func (e *Entry) Run(ctx context.Context, run func(context.Context) error) error 
 	return e.step(ctx, Planned, Running, Finished, run)
 }
 
+// Queue shows the statement, from within [Entry.Run], as [Queued] while wait runs. It starts if wait succeeds.
+func (e *Entry) Queue(wait func() error) error {
+	e.edit(func() { e.move(Queued) })
+	err := wait()
+	if err == nil {
+		e.edit(func() { e.move(Running) })
+	}
+	return err
+}
+
 // Measure records the rows that the statement returned or wrote, and the most memory that it held.
 func (e *Entry) Measure(rows, peakMemory int64) {
+	e.edit(func() { e.query.Rows, e.query.PeakMemory = rows, peakMemory })
+}
+
+func (e *Entry) edit(change func()) {
 	e.history.mu.Lock()
 	defer e.history.mu.Unlock()
-	e.query.Rows, e.query.PeakMemory = rows, peakMemory
+	change()
 }
 
 func (e *Entry) step(ctx context.Context, before, during, after State, work func(context.Context) error) error {
@@ -51,8 +67,10 @@ func (e *Entry) step(ctx context.Context, before, during, after State, work func
 	if err == nil && after != Finished {
 		err = e.killed // a kill that came too late to stop the planning
 	}
-	if e.cancel, e.query.State = nil, after; err != nil || after == Finished {
+	if e.cancel = nil; err != nil || after == Finished {
 		e.end(err)
+	} else {
+		e.move(after)
 	}
 	return err
 }
@@ -61,39 +79,80 @@ func (e *Entry) begin(before, during State, cancel context.CancelCauseFunc) erro
 	h := e.history
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if e.killed != nil {
+	if e.query.State != before {
+		return cmp.Or[error](e.killed, sqlerr.New(sqlerr.InvalidArgument, "query %s has already run", e.query.ID))
+	}
+	if !e.listed {
+		e.list()
+	}
+	if e.killed = cmp.Or(e.killed, h.stopped); e.killed != nil {
+		e.end(e.killed)
 		return e.killed
 	}
-	if e.query.State != before {
-		return sqlerr.New(sqlerr.InvalidArgument, "query %s has already run", e.query.ID)
-	}
-	if e.forgotten {
-		e.forgotten, h.entries = false, append(h.entries, e)
-	}
-	if e.query.State, e.cancel = during, cancel; during == Running {
-		e.query.Started = time.Now().UnixMicro()
-	}
+	e.cancel = cancel
+	e.move(during)
 	return nil
 }
 
+func (e *Entry) list() {
+	h := e.history
+	e.listed, h.open = true, append(h.open, e)
+	h.counts[e.query.State]++
+}
+
+func (e *Entry) unlist() {
+	h := e.history
+	at := slices.Index(h.open, e)
+	e.listed, h.open = false, slices.Delete(h.open, at, at+1)
+	h.counts[e.query.State]--
+}
+
+func (e *Entry) move(to State) {
+	h := e.history
+	h.counts[e.query.State]--
+	h.counts[to]++
+	now := time.Now().UnixMicro()
+	switch e.query.State = to; to {
+	case Running:
+		e.query.Started = now
+	case Queued:
+		e.query.Started = 0
+	}
+	h.own.Head.Version++
+	h.own.Head.Changed = now
+	h.toDisk.raise()
+	h.toMesh.raise()
+}
+
 func (e *Entry) kill(reason error) {
-	if e.killed = reason; e.cancel != nil {
+	switch e.killed = reason; {
+	case e.cancel != nil:
 		e.cancel(reason)
-	} else {
+	case e.query.State == Planned:
 		e.end(reason)
 	}
 }
 
 func (e *Entry) end(err error) {
-	e.query.Ended = time.Now().UnixMicro()
+	h, state := e.history, Finished
 	if err != nil {
 		cause := sqlerr.From(err)
-		if e.query.State, e.query.ErrorCode = Failed, string(cause.Code); cause.Code == sqlerr.QueryCanceled {
-			e.query.State = Canceled
+		switch {
+		case h.stopped != nil && cause.Code == sqlerr.PeerLost:
+			state = Lost
+		case cause.Code == sqlerr.QueryCanceled:
+			state = Canceled
+		default:
+			state = Failed
 		}
-		if !e.secretive {
-			e.query.Error = clip(cause.Msg)
+		if e.query.ErrorCode = string(cause.Code); !e.secretive {
+			e.query.Error = clip(cause.Msg, maxErrorBytes)
 		}
 	}
-	e.history.ended[e.query.State]++
+	e.move(state)
+	e.unlist()
+	h.counts[state]++ // for ever
+	e.query.Ended = h.own.Head.Changed
+	h.own.Head.Count++
+	h.own.Ended = newest(append(h.own.Ended, e.query))
 }

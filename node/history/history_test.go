@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -13,12 +14,30 @@ import (
 
 func succeed(context.Context) error { return nil }
 
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, mesh link.Mesh, dir string) *History {
+	t.Helper()
+	h, err := Open(Config{Mesh: mesh, Dir: dir, Logger: slog.New(slog.DiscardHandler)})
+	check(t, err)
+	t.Cleanup(func() { check(t, h.Close()) })
+	return h
+}
+
+func finish(t *testing.T, h *History, id string) {
+	t.Helper()
+	check(t, planned(t, h, id, "").Run(t.Context(), succeed))
+}
+
 func planned(t *testing.T, h *History, id, text string) *Entry {
 	t.Helper()
 	e := h.Add(id, "ann", text, false)
-	if err := e.Plan(t.Context(), succeed); err != nil {
-		t.Fatal(err)
-	}
+	check(t, e.Plan(t.Context(), succeed))
 	return e
 }
 
@@ -34,7 +53,7 @@ func running(ctx context.Context, e *Entry) <-chan error {
 
 func TestAnyPeerListsAndKills(t *testing.T) {
 	var network linktest.Network
-	a, b := New(network.Join("a")), New(network.Join("b"))
+	a, b := open(t, network.Join("a"), ""), open(t, network.Join("b"), "")
 	waiting, ended := planned(t, a, "waiting", "SELECT '\xff'"), running(t.Context(), planned(t, a, "busy", "SELECT 2"))
 	if got := b.All(t.Context()); len(got) != 2 || got[0].State != Planned || got[1].State != Running || got[1].Peer != "a" {
 		t.Fatalf("got %+v", got)
@@ -53,15 +72,14 @@ func TestAnyPeerListsAndKills(t *testing.T) {
 }
 
 func TestBoundsSpareWhatRuns(t *testing.T) {
-	h := New(link.Alone("a"))
+	h := open(t, link.Alone("a"), "")
 	ctx, cancel := context.WithCancel(t.Context())
 	ended, late := running(ctx, planned(t, h, "busy", strings.Repeat("é", maxTextBytes))), planned(t, h, "late", "")
 	for i := range Capacity + 10 {
-		if err := planned(t, h, fmt.Sprint(i), "").Run(ctx, succeed); err != nil {
-			t.Fatal(err)
-		}
+		planned(t, h, fmt.Sprint("never fetched ", i), "")
+		finish(t, h, fmt.Sprint(i))
 	}
-	if all := h.All(ctx); len(all) != Capacity || all[0].ID != "busy" || len(all[0].Text) > maxTextBytes+8 || all[1].ID == "late" {
+	if all := h.All(ctx); len(all) != 2*Capacity || all[0].ID != "busy" || len(all[0].Text) > maxTextBytes+8 || all[1].ID == "late" {
 		t.Errorf("kept %d queries, from %s and %s", len(all), all[0].ID, all[1].ID)
 	}
 	lateEnded := running(ctx, late)

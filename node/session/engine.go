@@ -21,6 +21,7 @@ import (
 	"shoal/node/history"
 	"shoal/operators/expr"
 	"shoal/operators/pipeline"
+	"shoal/planner/stages"
 	"shoal/planner/syntax"
 )
 
@@ -30,6 +31,7 @@ type Engine struct {
 	Catalogs    *catalogs.Registry
 	Coordinator *coordinator.Coordinator
 	History     *history.History
+	Admission   Admission
 	Logger      *slog.Logger
 }
 
@@ -57,9 +59,11 @@ type Statement struct {
 	// Writes is set if the statement changes a table or the catalog, and so must not be planned and run again.
 	Writes bool
 
-	job   *job
-	entry *history.Entry
-	run   func(context.Context, pipeline.Sink) error
+	job     *job
+	entry   *history.Entry
+	plan    *stages.Plan // nil unless it runs one
+	stopped chan struct{}
+	run     func(context.Context, pipeline.Sink) error
 }
 
 // An Outcome is what a statement did, besides its result.
@@ -95,7 +99,7 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*Statement, error) {
 	if err != nil {
 		return nil, j.report(err)
 	}
-	s.job, s.entry = j, entry
+	s.job, s.entry, s.stopped = j, entry, make(chan struct{})
 	return s, nil
 }
 
@@ -107,7 +111,7 @@ func parse(sql string) (tree syntax.Statement, parameters int, err error) {
 	return tree, parameters, nil
 }
 
-// Run runs the statement and pushes its result to out, on the caller's goroutine. A second call fails.
+// Run waits for the statement's turn, runs it and pushes its result to out, on the caller's goroutine. A second call fails.
 func (s *Statement) Run(ctx context.Context, out pipeline.Sink) (Outcome, error) {
 	j := s.job
 	err := s.entry.Run(ctx, func(ctx context.Context) (err error) {
@@ -115,7 +119,7 @@ func (s *Statement) Run(ctx context.Context, out pipeline.Sink) (Outcome, error)
 		defer func() { s.entry.Measure(j.rows, j.peakMemory) }()
 		ctx, cancel := j.limitTime(ctx)
 		defer cancel()
-		return explainEnd(ctx, s.run(ctx, out))
+		return s.admitted(ctx, out)
 	})
 	if err != nil {
 		return Outcome{}, j.report(err)

@@ -32,7 +32,7 @@ func (j *job) planFlow(ctx context.Context, s syntax.Statement) (*Statement, err
 	if err != nil {
 		return nil, err
 	}
-	statement := &Statement{Writes: f.begin != nil, run: func(ctx context.Context, out pipeline.Sink) error {
+	statement := &Statement{Writes: f.begin != nil, plan: f.plan, run: func(ctx context.Context, out pipeline.Sink) error {
 		_, err := j.runFlow(ctx, f, false, out)
 		return err
 	}}
@@ -65,7 +65,10 @@ func (j *job) explain(ctx context.Context, s *syntax.Explain) (*Statement, error
 		}
 		return j.push(explainSchema(), rows, out)
 	}
-	return &Statement{Schema: explainSchema(), Writes: s.Analyze && f.begin != nil, run: run}, nil
+	if !s.Analyze {
+		return &Statement{Schema: explainSchema(), run: run}, nil
+	}
+	return &Statement{Schema: explainSchema(), Writes: f.begin != nil, plan: f.plan, run: run}, nil
 }
 
 // Discard returns a sink for a result that nobody wants.

@@ -95,6 +95,12 @@ func list(tables []*table, schema string) (names []string, err error) {
 	return names, nil
 }
 
+// IsTable reports whether t is of the catalog system or of an information_schema.
+func IsTable(t connector.Table) bool {
+	_, ok := t.(*table)
+	return ok
+}
+
 func (t *table) Local()               {}
 func (t *table) Schema() types.Schema { return t.columns }
 

@@ -15,6 +15,8 @@ type Plan struct {
 	// The last one is not spread, and puts out the result.
 	Stages []*Stage
 	Schema types.Schema
+	// Small is set if the whole query is expected to take one core only milliseconds.
+	Small bool
 }
 
 // A Stage is a part of a plan between exchanges. Its leaves are [plan.Scan],
