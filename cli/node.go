@@ -46,7 +46,7 @@ func (p Process) nodeCommand() *cobra.Command {
 	tlsFlag(flags, &o.TLS.Enabled)
 	flags.StringVar(&o.TLS.CertFile, "tls-cert", "", "PEM `FILE` with a certificate to use in place of one from the mesh's authority")
 	flags.StringVar(&o.TLS.KeyFile, "tls-key", "", "PEM `FILE` with the key of --tls-cert")
-	flags.StringSliceVar(&o.TLS.PublicAddresses, "public-address", nil, "`HOST,…` that clients dial, for the peer's certificate")
+	flags.StringSliceVar(&o.TLS.PublicAddresses, "public-address", nil, "`HOST,…` that clients dial, for the peer's certificate; failover uses the first")
 	flags.IntVar(&o.limits.Running, "max-running", 0, "`N` large queries, and as many small ones, that the peer coordinates at once (default by its cores and memory)")
 	flags.IntVar(&o.limits.Queued, "max-queued", admission.DefaultQueued, "`N` large queries, and as many small ones, that may wait")
 	flags.DurationVar(&o.clientTimeout, "client-timeout", 5*time.Minute, "`TIME` that a client may leave a result unread; 0 is for ever")

@@ -25,7 +25,7 @@ type remoteFlags struct {
 }
 
 func (r *remoteFlags) declare(flags *pflag.FlagSet) {
-	flags.StringSliceVar(&r.Servers, "server", nil, "`HOST:PORT,…` of peers; the first that answers is used")
+	flags.StringSliceVar(&r.Servers, "server", nil, "`HOST:PORT,…` of peers; the first that answers is used, and the others if it fails")
 	flags.StringVar(&r.User, "user", store.AdminName, "`NAME` to log in as")
 	flags.StringVar(&r.passwordFile, "password-file", "", "`FILE` with the password, in place of SHOAL_PASSWORD")
 	flags.StringVar(&r.caFile, "ca", "", "PEM `FILE` with the TLS authority to trust, as 'shoal ca' prints it")

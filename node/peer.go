@@ -19,6 +19,7 @@ import (
 	"shoal/gossip"
 	"shoal/node/flightsql"
 	"shoal/node/link"
+	"shoal/node/results"
 	"shoal/node/session"
 )
 
@@ -85,7 +86,7 @@ func (p *Peer) start(ctx context.Context) (err error) {
 		return err
 	}
 	p.onClose(engine.close)
-	sessions := session.NewKeeper(mesh)
+	sessions := session.NewKeeper(mesh, engine.Coordinator.Standbys)
 	replicator := replication.Start(catalog, p.mesh, c.Logger)
 	p.onClose(func() error { replicator.Close(); return nil })
 	if err := replicator.CatchUp(ctx); err != nil {
@@ -97,6 +98,7 @@ func (p *Peer) start(ctx context.Context) (err error) {
 
 	server, err := flightsql.NewServer(flightsql.Config{
 		Engine: engine.Engine, Sessions: sessions, Forget: p.mesh.Forget, Version: c.Version, TLS: p.certificates.config(), Logger: c.Logger,
+		Results: results.New(mesh, engine.pool), Self: mesh.Self(), Members: p.mesh.View,
 	})
 	if err != nil {
 		return err
@@ -113,6 +115,7 @@ func (p *Peer) join(ctx context.Context, catalog *store.Store) (err error) {
 	p.mesh, err = gossip.Join(ctx, gossip.Config{
 		Name: c.Name, DataDir: c.DataDir, Secret: c.Secret, Version: c.Version, Logger: c.Logger,
 		Bind: c.Bind, Advertise: c.Advertise, Port: c.Port, Join: c.Join, MeshID: catalog.Snapshot().MeshID(),
+		Tags: map[string]string{flightsql.LocationTag: flightsql.Location(p.certificates != nil, cmp.Or(c.TLS.PublicAddresses...))},
 		Found: func() (string, error) {
 			password, err := c.AdminPassword()
 			if err != nil {

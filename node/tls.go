@@ -24,7 +24,7 @@ type TLS struct {
 	Enabled *bool
 	// CertFile and KeyFile take the place of a certificate from the mesh's authority.
 	CertFile, KeyFile string
-	// PublicAddresses are further HOST or HOST:PORT names for that certificate.
+	// PublicAddresses are further HOST or HOST:PORT names for that certificate. Other peers send clients to the first.
 	PublicAddresses []string
 }
 

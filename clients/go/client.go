@@ -1,38 +1,32 @@
 // Package shoal is a small client for a Shoal mesh, over Arrow Flight SQL.
 //
-// A [Client] is one session on one peer. Errors from the mesh are [sqlerr.Error] values. Start at [Connect].
+// A [Client] is one session. It stays with one peer until that fails, and then turns to the others.
+// Errors from the mesh are [shoal/catalog/sqlerr.Error] values. Start at [Connect].
 package shoal
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
-	"math"
 	"net"
 	"strconv"
-	"time"
+	"strings"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
-	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
-
-	"shoal/catalog/sqlerr"
 )
 
 // DefaultPort is the port of a peer whose address has none.
 const DefaultPort = 7400
 
-// patience bounds a login or a logout.
-const patience = 10 * time.Second
+// loginRounds is how often each server is tried for a login.
+const loginRounds = 4
 
 // Config says where to connect, and as whom.
 type Config struct {
-	// Servers are HOST:PORT addresses. The first that answers is used.
+	// Servers are HOST:PORT addresses. The first that answers is used, and tells of others.
 	Servers        []string
 	User, Password string
 	// TLS, if nil, is true when there are Authorities or the server is not on loopback.
@@ -43,45 +37,41 @@ type Config struct {
 
 // A Client is safe for concurrent use.
 type Client struct {
-	flight *flightsql.Client
-	login  metadata.MD
+	peers *peers
+	home  string                 // where it logged in
+	token atomic.Pointer[string] // carries the session
 }
 
-// Connect logs in.
+// Connect logs in, and learns of the mesh's other peers.
 func Connect(ctx context.Context, config Config) (*Client, error) {
-	failures := []error{errors.New("no server could be reached")}
-	for _, server := range config.Servers {
-		c, err := config.connect(ctx, server)
-		if err == nil || sqlerr.Is(err, sqlerr.InvalidCredentials) {
-			return c, err
-		}
-		failures = append(failures, fmt.Errorf("%s: %s", server, err.Error()))
+	if len(config.Servers) == 0 {
+		return nil, errors.New("no server is given")
 	}
-	return nil, errors.Join(failures...)
+	c := &Client{peers: newPeers(config)}
+	err := c.peers.try(ctx, c.peers.listed(), loginRounds, func(ctx context.Context, peer *conn) error {
+		var header metadata.MD
+		ctx, err := peer.Client.Client.AuthenticateBasicToken(ctx, config.User, config.Password, grpc.Header(&header))
+		if err != nil {
+			return withTLSHint(translate(err))
+		}
+		login, _ := metadata.FromOutgoingContext(ctx)
+		c.token.Store(new(strings.TrimPrefix(strings.Join(login.Get("authorization"), ""), "Bearer ")))
+		c.home = peer.address
+		c.peers.learn(peer, header.Get("shoal-peers"))
+		return nil
+	})
+	if err != nil {
+		c.peers.close()
+		return nil, plain(err)
+	}
+	return c, nil
 }
 
-func (config Config) connect(ctx context.Context, server string) (*Client, error) {
+func withPort(server string) string {
 	if _, _, err := net.SplitHostPort(server); err != nil {
-		server = net.JoinHostPort(server, strconv.Itoa(DefaultPort))
+		return net.JoinHostPort(server, strconv.Itoa(DefaultPort))
 	}
-	security := insecure.NewCredentials()
-	if config.encrypts(server) {
-		security = credentials.NewTLS(&tls.Config{RootCAs: config.Authorities})
-	}
-	client, err := flightsql.NewClient("passthrough:///"+server, nil, nil, grpc.WithTransportCredentials(security),
-		grpc.WithUserAgent("shoal-go"), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	ctx, err = client.Client.AuthenticateBasicToken(ctx, config.User, config.Password)
-	if err != nil {
-		_ = client.Close()
-		return nil, withTLSHint(translate(err))
-	}
-	login, _ := metadata.FromOutgoingContext(ctx)
-	return &Client{client, login}, nil
+	return server
 }
 
 func (config Config) encrypts(server string) bool {
@@ -92,23 +82,28 @@ func (config Config) encrypts(server string) bool {
 	return config.Authorities != nil || host != "localhost" && !net.ParseIP(host).IsLoopback()
 }
 
-func (c *Client) authorized(ctx context.Context) context.Context {
-	return metadata.NewOutgoingContext(ctx, c.login)
+func authorized(ctx context.Context, token string) context.Context {
+	return metadata.NewOutgoingContext(ctx, metadata.Pairs("authorization", "Bearer "+token))
 }
 
 // Forget drops a member that is gone for good from the mesh.
 func (c *Client) Forget(ctx context.Context, member string) error {
-	stream, err := c.flight.Client.DoAction(c.authorized(ctx), &flight.Action{Type: "ForgetMember", Body: []byte(member)})
-	if err == nil {
-		err = flight.ReadUntilEOF(stream)
-	}
-	return translate(err)
+	return c.act(ctx, &flight.Action{Type: "ForgetMember", Body: []byte(member)})
 }
 
-// Close ends the session and the connection.
+// act has the current peer, and no other, do an action.
+func (c *Client) act(ctx context.Context, action *flight.Action) error {
+	return plain(c.peers.use(authorized(ctx, *c.token.Load()), c.peers.listed()[0], lastPatience, func(ctx context.Context, peer *conn) error {
+		stream, err := peer.Client.Client.DoAction(ctx, action)
+		if err == nil {
+			err = flight.ReadUntilEOF(stream)
+		}
+		return translate(err)
+	}))
+}
+
+// Close ends the connections. No peer keeps anything for the session.
 func (c *Client) Close() error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	_, _ = c.flight.CloseSession(c.authorized(ctx), &flight.CloseSessionRequest{}) // a peer that is gone has no session to end
-	return c.flight.Close()
+	c.peers.close()
+	return nil
 }

@@ -2,6 +2,7 @@ package shoal
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,14 +36,49 @@ func reported(err error) *sqlerr.Error {
 	return nil
 }
 
+// A failure is an error with what the client needs to know of it.
+type failure struct {
+	cause    *sqlerr.Error
+	passing  bool // another peer may do better
+	answered bool // it is the peer's own word
+}
+
+func (f failure) Error() string { return f.cause.Error() }
+func (f failure) Unwrap() error { return f.cause }
+
+func passing(err error) bool {
+	f, ok := errors.AsType[failure](err)
+	return ok && f.passing
+}
+
+func unanswered(err error) bool {
+	f, ok := errors.AsType[failure](err)
+	return ok && !f.answered
+}
+
+// plain returns an error as users get it.
+func plain(err error) error {
+	if f, ok := errors.AsType[failure](err); ok {
+		return f.cause
+	}
+	return err
+}
+
 func translate(err error) error {
 	if err == nil {
 		return nil
 	}
+	s := statusOf(err)
 	if e := reported(err); e != nil {
-		return e
+		passing := s.Code() == codes.Unavailable && e.Code != sqlerr.SourceChanged || e.Code == sqlerr.QueueFull
+		return failure{cause: e, answered: true, passing: passing}
 	}
-	switch s := statusOf(err); s.Code() {
+	// A connection that is cut in mid-message is Internal or Unknown, as is a server that is no peer.
+	return failure{cause: broken(s), passing: slices.Contains([]codes.Code{codes.Unavailable, codes.Internal, codes.Unknown, codes.Unimplemented}, s.Code())}
+}
+
+func broken(s *status.Status) *sqlerr.Error {
+	switch s.Code() {
 	case codes.Canceled:
 		return sqlerr.New(sqlerr.QueryCanceled, "the query was canceled")
 	case codes.Unavailable, codes.DeadlineExceeded:
@@ -56,16 +92,16 @@ func translate(err error) error {
 
 // withTLSHint explains a failure to connect that comes of the two sides disagreeing about TLS. gRPC gives it only as text.
 func withTLSHint(err error) error {
-	e := sqlerr.From(err)
-	switch {
+	f, _ := errors.AsType[failure](err)
+	switch e := f.cause; {
 	case strings.Contains(e.Msg, "x509: certificate is valid for"):
-		return e.WithHint("start the peer with --public-address, so that its certificate has this name")
+		f.cause = e.WithHint("start the peer with --public-address, so that its certificate has this name")
 	case strings.Contains(e.Msg, "x509:"):
-		return e.WithHint("give --ca the certificate that `shoal ca` prints on a peer")
+		f.cause = e.WithHint("give --ca the certificate that `shoal ca` prints on a peer")
 	case strings.Contains(e.Msg, "does not look like a TLS handshake"):
-		return e.WithHint("the peer has TLS off; --tls=false sends the password in the clear")
+		f.cause = e.WithHint("the peer has TLS off; --tls=false sends the password in the clear")
 	case strings.Contains(e.Msg, "server preface"):
-		return e.WithHint("if the peer uses TLS, give --ca or --tls")
+		f.cause = e.WithHint("if the peer uses TLS, give --ca or --tls")
 	}
-	return e
+	return f
 }

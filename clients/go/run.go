@@ -1,6 +1,7 @@
 package shoal
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -9,7 +10,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
 	"shoal/catalog/sqlerr"
@@ -30,55 +30,102 @@ type Outcome struct {
 	Warning string
 }
 
-// Run runs one statement. Each parameter is text that takes the type that its place needs.
-// If the connection breaks during a write, the error is [sqlerr.OutcomeUnknown].
-func (c *Client) Run(ctx context.Context, sql string, parameters []string, out Receiver) (Outcome, error) {
-	ctx, cancel := context.WithCancel(c.authorized(ctx))
-	defer cancel()
-	info, err := c.plan(ctx, sql, parameters)
-	if err != nil {
-		return Outcome{}, translate(err)
-	}
-	if len(info.Endpoint) != 1 {
-		return Outcome{}, sqlerr.New(sqlerr.NotSupported, "the result has %d endpoints, and this client reads one", len(info.Endpoint))
-	}
-	broken := func(err error) error {
-		if string(info.AppMetadata) == "write" && reported(err) == nil {
-			return sqlerr.New(sqlerr.OutcomeUnknown, "the write may or may not have happened: %v", translate(err)).WithHint("check before you repeat it")
-		}
-		return translate(err)
-	}
+// The markers with which a peer says that a statement is for itself alone. Any other means that failover is off.
+const (
+	writeMarker = "write"
+	localMarker = "local"
+)
 
-	var trailer metadata.MD
-	reader, err := c.flight.DoGet(ctx, info.Endpoint[0].Ticket, grpc.Trailer(&trailer))
-	if err != nil {
-		return Outcome{}, broken(err)
+// statementRounds is how often each peer is tried for each step of a statement.
+const statementRounds = 6
+
+// Run runs one statement. Each parameter is text that takes the type that its place needs.
+//
+// A read goes on at another peer if its own is lost, and out gets the rows of one execution, once.
+// If that is too late the error is [sqlerr.ResultLost], and for a write [sqlerr.OutcomeUnknown].
+func (c *Client) Run(ctx context.Context, sql string, parameters []string, out Receiver) (Outcome, error) {
+	for {
+		token := c.token.Load()
+		trailer, err := c.run(authorized(ctx, *token), sql, parameters, out)
+		if err != nil {
+			return Outcome{}, plain(err)
+		}
+		if changed := trailer.Get("shoal-token"); len(changed) > 0 && !c.token.CompareAndSwap(token, &changed[0]) {
+			continue // another statement has changed the session meanwhile, and this one must not undo that
+		}
+		outcome := Outcome{Written: -1, Warning: strings.Join(trailer.Get("shoal-warning-bin"), "")}
+		if written, err := strconv.ParseInt(strings.Join(trailer.Get("shoal-rows-written"), ""), 10, 64); err == nil {
+			outcome.Written = written
+		}
+		return outcome, nil
 	}
-	defer reader.Release()
-	if reader.Schema().NumFields() > 0 {
-		err = out.Begin(reader.Schema())
-	}
-	for err == nil && reader.Next() {
-		err = out.Write(reader.RecordBatch())
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	if err := reader.Err(); err != nil {
-		return Outcome{}, broken(err)
-	}
-	outcome := Outcome{Written: -1, Warning: strings.Join(trailer.Get("shoal-warning-bin"), "")}
-	if written, err := strconv.ParseInt(strings.Join(trailer.Get("shoal-rows-written"), ""), 10, 64); err == nil {
-		outcome.Written = written
-	}
-	return outcome, nil
 }
 
-func (c *Client) plan(ctx context.Context, sql string, parameters []string) (*flight.FlightInfo, error) {
-	if len(parameters) == 0 {
-		return c.flight.Execute(ctx, sql)
+func (c *Client) run(ctx context.Context, sql string, parameters []string, out Receiver) (metadata.MD, error) {
+	var (
+		info    *flight.FlightInfo
+		planner *conn
+	)
+	err := c.peers.try(ctx, c.peers.listed(), statementRounds, func(ctx context.Context, peer *conn) (err error) {
+		planner = peer
+		info, err = peer.plan(ctx, sql, parameters)
+		return translate(err)
+	})
+	if err != nil {
+		return nil, err
 	}
-	prepared, err := c.flight.Prepare(ctx, sql)
+	if len(info.Endpoint) != 1 {
+		return nil, sqlerr.New(sqlerr.NotSupported, "the result has %d endpoints, and this client reads one", len(info.Endpoint))
+	}
+	r := &result{ticket: info.Endpoint[0].Ticket, out: out}
+	if marker := string(info.AppMetadata); marker == "" {
+		err = c.fetchAnywhere(ctx, r, planner, info.Endpoint[0].Location)
+	} else {
+		err = c.fetchFrom(ctx, r, planner, marker)
+	}
+	if err == nil && !r.begun {
+		err = r.deliver()
+	}
+	return r.trailer, cmp.Or(r.refusal, err)
+}
+
+func (c *Client) fetchAnywhere(ctx context.Context, r *result, planner *conn, locations []*flight.Location) error {
+	var first []string
+	for _, location := range locations {
+		if scheme, address, _ := strings.Cut(location.Uri, "://"); strings.HasPrefix(scheme, "grpc") {
+			first = append(first, address)
+		}
+	}
+	c.peers.learn(planner, first)
+	addresses := c.peers.listed(append(first, planner.address)...)
+	if len(addresses) > 1 {
+		r.limit = maxHeld
+	}
+	return c.peers.try(ctx, addresses, statementRounds, func(ctx context.Context, peer *conn) error {
+		err := blameSilence(ctx, r.fetch(ctx, peer))
+		if r.begun && passing(err) {
+			return errResultLost(err)
+		}
+		return err
+	})
+}
+
+func (c *Client) fetchFrom(ctx context.Context, r *result, planner *conn, marker string) error {
+	if marker == localMarker && planner.address != c.home {
+		return sqlerr.New(sqlerr.SessionLost, "the session's memory tables are on %s, which it has lost", c.home).WithHint("connect again")
+	}
+	err := c.peers.use(ctx, planner.address, lastPatience, r.fetch)
+	if marker == writeMarker && unanswered(err) {
+		return sqlerr.New(sqlerr.OutcomeUnknown, "the write may or may not have happened: %v", err).WithHint("check before you repeat it")
+	}
+	return err
+}
+
+func (c *conn) plan(ctx context.Context, sql string, parameters []string) (*flight.FlightInfo, error) {
+	if len(parameters) == 0 {
+		return c.Execute(ctx, sql)
+	}
+	prepared, err := c.Prepare(ctx, sql)
 	if err != nil {
 		return nil, err
 	}

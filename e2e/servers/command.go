@@ -58,8 +58,11 @@ type Embedded struct {
 
 // Answer runs a query in a process of its own.
 func (e Embedded) Answer(ctx context.Context, query string) (compare.Result, error) {
+	return answer(e.Binary.Command(ctx, "sql", "--files", e.Files, "--format", "arrow"), query)
+}
+
+func answer(cmd *exec.Cmd, query string) (compare.Result, error) {
 	var stderr bytes.Buffer
-	cmd := e.Binary.Command(ctx, "sql", "--files", e.Files, "--format", "arrow")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(query), &stderr
 	stdout, err := cmd.Output()
 	if err != nil {

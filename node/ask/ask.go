@@ -87,18 +87,27 @@ func (s *Service[Q, A]) exchange(ctx context.Context, peer string, question Q) (
 
 // All asks every live peer at once, and returns the answers by peer. A peer that fails has none.
 func (s *Service[Q, A]) All(ctx context.Context, question Q) map[string]A {
+	alive, _ := s.mesh.Alive()
+	peers := make([]string, len(alive))
+	for i, peer := range alive {
+		peers[i] = peer.Name
+	}
+	return s.Each(ctx, peers, question)
+}
+
+// Each is [Service.All] for the named peers.
+func (s *Service[Q, A]) Each(ctx context.Context, peers []string, question Q) map[string]A {
 	var (
 		mu      sync.Mutex
 		asking  sync.WaitGroup
 		answers = map[string]A{}
 	)
-	peers, _ := s.mesh.Alive()
 	for _, peer := range peers {
 		asking.Go(func() {
-			if a, err := s.Ask(ctx, peer.Name, question); err == nil {
+			if a, err := s.Ask(ctx, peer, question); err == nil {
 				mu.Lock()
 				defer mu.Unlock()
-				answers[peer.Name] = a
+				answers[peer] = a
 			}
 		})
 	}

@@ -10,7 +10,6 @@ import (
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/store"
 	"shoal/node/auth"
-	"shoal/node/session"
 )
 
 const (
@@ -24,9 +23,8 @@ const (
 
 // A caller is the client behind a call.
 type caller struct {
-	user    store.User
-	session session.Handle
-	state   session.State // when the call began
+	user store.User
+	login
 }
 
 type callerKey struct{}
@@ -61,14 +59,11 @@ func (h *handler) intercept(ctx context.Context, method string, call func(contex
 		return err
 	}
 	var c caller
-	if c.user, err = h.signer.Verify(loginPurpose, token, &c.session); err != nil {
+	if c.user, err = h.signer.Verify(loginPurpose, token, &c.login); err != nil {
 		return err
 	}
 	// Java forgets its token whenever a response lacks it, and looks for it in no trailer.
 	if err := grpc.SetHeader(ctx, metadata.Pairs(authorizationHeader, "Bearer "+token)); err != nil {
-		return err
-	}
-	if c.state, err = h.Sessions.State(ctx, c.session); err != nil {
 		return err
 	}
 	return call(context.WithValue(ctx, callerKey{}, c))
@@ -82,7 +77,7 @@ func (h *handler) token(ctx context.Context, method string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return h.signer.Sign(loginPurpose, user, loginLife, h.Sessions.Open(session.State{User: user.Name}))
+		return h.openSession(ctx, user)
 	}
 	if token, ok := auth.Credential(headers, "Bearer"); ok {
 		return token, nil

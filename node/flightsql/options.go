@@ -13,14 +13,18 @@ import (
 )
 
 func (h *handler) SetSessionOptions(ctx context.Context, request *flight.SetSessionOptionsRequest) (*flight.SetSessionOptionsResult, error) {
-	c, result := callerOf(ctx), &flight.SetSessionOptionsResult{Errors: map[string]*flight.SetSessionOptionsResultError{}}
+	state, err := h.state(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := &flight.SetSessionOptionsResult{Errors: map[string]*flight.SetSessionOptionsResultError{}}
 	for _, name := range slices.Sorted(maps.Keys(request.SessionOptions)) { // the catalog comes before the schema
-		change, err := h.Engine.Option(ctx, c.state, name, optionText(request.SessionOptions[name]))
+		change, err := h.Engine.Option(ctx, state, name, optionText(request.SessionOptions[name]))
 		if sqlerr.Is(err, sqlerr.UndefinedObject) {
 			result.Errors[name] = &flight.SetSessionOptionsResultError{Value: flight.SetSessionOptionsResultErrorInvalidName}
 		} else if err != nil {
 			result.Errors[name] = &flight.SetSessionOptionsResultError{Value: flight.SetSessionOptionsResultErrorInvalidValue}
-		} else if c.state, err = h.Sessions.Apply(ctx, c.session, change); err != nil {
+		} else if state, err = h.change(ctx, change); err != nil {
 			return nil, err
 		}
 	}
@@ -43,13 +47,21 @@ func optionText(option *flight.SessionOptionValue) string {
 }
 
 func (h *handler) GetSessionOptions(ctx context.Context, _ *flight.GetSessionOptionsRequest) (*flight.GetSessionOptionsResult, error) {
+	state, err := h.state(ctx)
+	if err != nil {
+		return nil, err
+	}
 	options := map[string]*flight.SessionOptionValue{}
-	for name, value := range callerOf(ctx).state.Options() {
+	for name, value := range state.Options() {
 		options[name] = &flight.SessionOptionValue{OptionValue: &pb.SessionOptionValue_StringValue{StringValue: value}}
 	}
 	return &flight.GetSessionOptionsResult{SessionOptions: options}, nil
 }
 
+// CloseSession does nothing for JDBC, which sends it after any failed attempt at a location, and goes on.
 func (h *handler) CloseSession(ctx context.Context, _ *flight.CloseSessionRequest) (*flight.CloseSessionResult, error) {
-	return &flight.CloseSessionResult{Status: flight.CloseSessionResultClosed}, h.Sessions.Close(ctx, callerOf(ctx).session)
+	if c := callerOf(ctx); c.Carried == nil && agentOf(ctx) != jdbcAgent {
+		h.Sessions.Close(ctx, c.Kept)
+	}
+	return &flight.CloseSessionResult{Status: flight.CloseSessionResultClosed}, nil
 }

@@ -33,7 +33,7 @@ func (h *handler) open(ctx context.Context, command flightsql.PreparedStatementQ
 }
 
 func (h *handler) CreatePreparedStatement(ctx context.Context, request flightsql.ActionCreatePreparedStatementRequest) (result flightsql.ActionCreatePreparedStatementResult, err error) {
-	d, err := h.Engine.Describe(ctx, callerOf(ctx).state, request.GetQuery())
+	d, err := h.describe(ctx, request.GetQuery())
 	if err != nil {
 		return result, err
 	}

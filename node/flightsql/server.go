@@ -2,7 +2,8 @@
 //
 // Every call but the handshake needs a token, which any peer accepts. GetFlightInfo
 // plans a statement and DoGet runs it. Tickets and prepared statements are signed
-// values that hold all that they stand for. Start at [NewServer].
+// values that hold all that they stand for, so a client that loses
+// this peer can go on at another. Start at [NewServer].
 package flightsql
 
 import (
@@ -20,7 +21,10 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"shoal/catalog/sqlerr"
+	"shoal/gossip"
 	"shoal/node/auth"
+	"shoal/node/link"
+	"shoal/node/results"
 	"shoal/node/session"
 )
 
@@ -34,6 +38,9 @@ const forgetAction = "ForgetMember"
 type Config struct {
 	Engine   *session.Engine
 	Sessions *session.Keeper
+	Results  *results.Store
+	Self     link.Peer
+	Members  func() *gossip.View
 	Forget   func(ctx context.Context, member string) error
 	Version  string
 	TLS      *tls.Config // nil serves in the clear

@@ -2,22 +2,18 @@ package flightsql
 
 import (
 	"context"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"google.golang.org/grpc/metadata"
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/node/arrowmap"
 	"shoal/node/auth"
+	"shoal/node/link"
 	"shoal/node/session"
 	"shoal/operators/expr"
 	"shoal/operators/pipeline"
@@ -28,19 +24,23 @@ const (
 	ticketLife                 = time.Hour
 	// maxPlans bounds the plans that wait for their DoGet, and the writes whose outcomes are remembered.
 	maxPlans = 1024
+)
 
-	// writeMarker is the application metadata of a FlightInfo whose statement writes.
+// A marker is the application metadata of a FlightInfo. It tells why its ticket is not for another peer.
+const (
 	writeMarker = "write"
-	// The trailers of a DoGet.
-	writtenTrailer = "shoal-rows-written"
-	warningTrailer = "shoal-warning-bin"
+	localMarker = "local" // the statement reads this peer's memory tables
+	onceMarker  = "once"  // the session has failover off
 )
 
 // A ticket lets any peer run a read. A write runs only where it was planned, and once.
 type ticket struct {
 	Request session.Request
 	Schema  types.Schema
-	Writes  bool
+	Marker  string
+	Issuer  link.Peer
+	// Peers are those that the client was told to try.
+	Peers []string
 }
 
 // planned is a statement between its GetFlightInfo and its DoGet. A write stays on, with how it ended.
@@ -66,22 +66,41 @@ func (h *handler) DoPutCommandStatementUpdate(ctx context.Context, update flight
 }
 
 func (h *handler) schema(ctx context.Context, sql string) (*flight.SchemaResult, error) {
-	d, err := h.Engine.Describe(ctx, callerOf(ctx).state, sql)
+	d, err := h.describe(ctx, sql)
 	return &flight.SchemaResult{Schema: flight.SerializeSchema(arrowmap.Schema(d.Schema), h.Alloc)}, err
 }
 
+func (h *handler) describe(ctx context.Context, sql string) (session.Description, error) {
+	state, err := h.state(ctx)
+	if err != nil {
+		return session.Description{}, err
+	}
+	return h.Engine.Describe(ctx, state, sql)
+}
+
 func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr, d *flight.FlightDescriptor) (*flight.FlightInfo, error) {
-	c := callerOf(ctx)
-	request := session.NewRequest(c.state, sql, parameters...)
+	state, err := h.state(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request := session.NewRequest(state, sql, parameters...)
 	statement, err := h.Engine.Plan(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	t := ticket{request, statement.Schema, statement.Writes}
-	if t.Writes {
+	t := ticket{Request: request, Schema: statement.Schema, Issuer: h.Self}
+	switch {
+	case statement.Writes:
+		t.Marker = writeMarker
 		t.Request = session.Request{ID: request.ID} // it is never planned again, and its text may hold a password
+	case statement.Local():
+		t.Marker = localMarker
+	case !statement.Failover():
+		t.Marker = onceMarker
+	case len(t.Schema) > 0 && agentOf(ctx) != otherAgent:
+		t.Peers = h.coordinators(request.ID)
 	}
-	signed, err := h.signer.Sign(ticketPurpose, c.user, ticketLife, t)
+	signed, err := h.signer.Sign(ticketPurpose, callerOf(ctx).user, ticketLife, t)
 	if err != nil {
 		return nil, err
 	}
@@ -92,12 +111,12 @@ func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr,
 	h.plans.Add(request.ID, &planned{statement: statement})
 
 	info := h.info(arrowmap.Schema(statement.Schema), d, packed)
-	if t.Writes {
-		info.AppMetadata = []byte(writeMarker)
+	if info.AppMetadata = []byte(t.Marker); len(t.Peers) > 1 {
+		info.Endpoint[0].Location = h.locations(ctx, t.Peers)
 	}
 	// Given a schema, ADBC starts DoGet in the background and returns, and the next statement cancels it.
 	// Without one it waits for DoGet, as a statement that nobody fetches from needs.
-	if len(statement.Schema) == 0 && strings.Contains(strings.Join(metadata.ValueFromIncomingContext(ctx, "user-agent"), " "), "ADBC") {
+	if len(statement.Schema) == 0 && agentOf(ctx) == adbcAgent {
 		info.Schema = nil
 	}
 	return info, nil
@@ -110,74 +129,21 @@ func (h *handler) info(schema *arrow.Schema, d *flight.FlightDescriptor, ticket 
 	}
 }
 
-func (h *handler) redeem(signed []byte, stream flight.FlightService_DoGetServer) error {
-	ctx := stream.Context()
-	var t ticket
-	if err := h.verify(ctx, ticketPurpose, signed, &t); err != nil {
-		return err
-	}
-	// The writer sends the schema with the first record or on Close, and so not before an early error.
-	w := flight.NewRecordWriter(stream, ipc.WithSchema(arrowmap.Schema(t.Schema)))
-	redeem := h.redeemRead
-	if t.Writes {
-		redeem = h.redeemWrite
-	}
-	outcome, err := redeem(ctx, t, w.Write)
-	if err != nil {
-		return err
-	}
-	stream.SetTrailer(metadata.Pairs(writtenTrailer, strconv.FormatInt(outcome.Written, 10), warningTrailer, outcome.Warning))
-	return w.Close()
-}
-
-// redeemRead plans again only if the ticket was used before, or is another peer's.
-func (h *handler) redeemRead(ctx context.Context, t ticket, send func(arrow.RecordBatch) error) (_ session.Outcome, err error) {
-	p, ok := h.plans.Peek(t.Request.ID)
-	if !ok || !h.plans.Remove(t.Request.ID) {
-		p = new(planned)
-		if p.statement, err = h.Engine.Plan(ctx, t.Request); err != nil {
-			return session.Outcome{}, err
-		}
-	}
-	if !slices.Equal(p.statement.Schema, t.Schema) {
-		return session.Outcome{}, sqlerr.New(sqlerr.SourceChanged, "the columns of the result have changed since the ticket was made").WithHint("run the query again")
-	}
-	return h.run(ctx, p.statement, arrowmap.Sink(t.Schema, send))
-}
-
-// redeemWrite gives every redemption the outcome of the first.
-func (h *handler) redeemWrite(ctx context.Context, t ticket, send func(arrow.RecordBatch) error) (session.Outcome, error) {
-	p, ok := h.plans.Get(t.Request.ID)
-	if !ok {
-		return session.Outcome{}, sqlerr.New(sqlerr.OutcomeUnknown, "this peer has no record of query %s, which writes, and will not run it again", t.Request.ID).
-			WithHint("look in system.runtime.queries, or at what it writes, before you repeat it")
-	}
-	p.once.Do(func() {
-		p.outcome, p.err = h.run(ctx, p.statement, arrowmap.Sink(t.Schema, func(r arrow.RecordBatch) error {
-			p.records = append(p.records, r) // at most the lines of a plan
-			return nil
-		}))
-		p.statement = nil // its plan keeps the tables that it read alive
-	})
-	for _, record := range p.records {
-		if err := send(record); err != nil {
-			return p.outcome, err
-		}
-	}
-	return p.outcome, p.err
-}
-
 func (h *handler) run(ctx context.Context, statement *session.Statement, out pipeline.Sink) (session.Outcome, error) {
 	outcome, err := statement.Run(ctx, out)
 	if err == nil && outcome.Change != nil {
-		_, err = h.Sessions.Apply(ctx, callerOf(ctx).session, outcome.Change)
+		_, err = h.change(ctx, outcome.Change)
 	}
 	return outcome, err
 }
 
 // update runs a statement of any kind at once, and returns the rows that it wrote.
 func (h *handler) update(ctx context.Context, sql string, parameters []*expr.Expr) (int64, error) {
-	statement, err := h.Engine.Plan(ctx, session.NewRequest(callerOf(ctx).state, sql, parameters...))
+	state, err := h.state(ctx)
+	if err != nil {
+		return 0, err
+	}
+	statement, err := h.Engine.Plan(ctx, session.NewRequest(state, sql, parameters...))
 	if err != nil {
 		return 0, err
 	}

@@ -124,6 +124,9 @@ func (j *job) execute(ctx context.Context, p *stages.Plan, analyze bool, out pip
 		definition.Name = catalog // as the scans spell it
 		query.Catalogs = append(query.Catalogs, definition)
 	}
+	if err := j.protect(&query); err != nil {
+		return nil, err
+	}
 	execution, err := j.Coordinator.Start(ctx, query)
 	if err != nil {
 		return nil, err
@@ -140,7 +143,7 @@ func (j *job) execute(ctx context.Context, p *stages.Plan, analyze bool, out pip
 		if batch == nil {
 			return execution.Measurements(), nil
 		}
-		j.rows += int64(batch.Rows())
+		j.rows, j.whole = j.rows+int64(batch.Rows()), execution.Whole()
 		if err := out.Push(batch); err != nil {
 			return nil, err
 		}

@@ -24,6 +24,7 @@ type job struct {
 
 	outcome          Outcome
 	rows, peakMemory int64
+	whole            bool
 }
 
 func (e *Engine) newJob(r Request) *job {

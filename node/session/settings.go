@@ -18,6 +18,7 @@ type settings struct {
 	broadcastLimit int64
 	columnCache    bool
 	distribute     planner.Distribute
+	failover       bool
 	maxMemory      int64
 	maxRunTime     time.Duration
 }
@@ -38,11 +39,7 @@ func declarations() []declaration {
 	}, {
 		"column_cache", "true", "true or false",
 		"Keep and use decoded file columns",
-		func(text string, s *settings) bool {
-			var err error
-			s.columnCache, err = strconv.ParseBool(text)
-			return err == nil
-		},
+		func(text string, s *settings) bool { return parseBool(text, &s.columnCache) },
 	}, {
 		"distribute", string(planner.Auto), "'auto', 'always' or 'never'",
 		"When a query is spread over the peers; auto keeps a small one on its coordinator",
@@ -50,6 +47,10 @@ func declarations() []declaration {
 			s.distribute = planner.Distribute(strings.ToLower(text))
 			return slices.Contains([]planner.Distribute{planner.Auto, planner.Always, planner.Never}, s.distribute)
 		},
+	}, {
+		"failover", "true", "true or false",
+		"Have a query outlive the loss of a peer, its coordinator included",
+		func(text string, s *settings) bool { return parseBool(text, &s.failover) },
 	}, {
 		"query_max_memory", "0", size,
 		"The most memory that a query may hold on each peer; 0 is the peer's limit",
@@ -63,6 +64,12 @@ func declarations() []declaration {
 			return err == nil && s.maxRunTime >= 0
 		},
 	}}
+}
+
+func parseBool(text string, value *bool) bool {
+	var err error
+	*value, err = strconv.ParseBool(text)
+	return err == nil
 }
 
 // ParseSize sets bytes to a size such as 4GiB, and reports whether text is one.

@@ -1,0 +1,11 @@
+//go:build unix
+
+package servers
+
+import "syscall"
+
+// Freeze stops the process, whose connections stay open and silent.
+func (p *Peer) Freeze() error { return p.cmd.Process.Signal(syscall.SIGSTOP) }
+
+// Thaw lets a frozen process go on.
+func (p *Peer) Thaw() error { return p.cmd.Process.Signal(syscall.SIGCONT) }

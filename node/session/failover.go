@@ -1,0 +1,46 @@
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"shoal/connectors/connector"
+	"shoal/node/coordinator"
+	"shoal/node/system"
+)
+
+// HoldBack is how many bytes of a result are held back before its first row, so that its work can be done again.
+const HoldBack = 64 << 20
+
+// Failover reports whether the statement's session wants it to outlive a peer.
+func (s *Statement) Failover() bool { return s.job.settings.failover }
+
+// Local reports whether the statement reads rows that only this peer has, so that it would mean something else on another.
+func (s *Statement) Local() bool { return s.plan != nil && scansAny(s.plan, hasLocalRows) }
+
+// Whole reports whether all of the result has been made. It is for the sink of [Statement.Run] to call.
+func (s *Statement) Whole() bool { return s.job.whole }
+
+// hasLocalRows leaves out the system's tables, which tell of the mesh whichever peer is asked.
+func hasLocalRows(t connector.Table) bool {
+	_, local := t.(connector.Local)
+	return local && !system.IsTable(t)
+}
+
+// protect asks for the failover that the session wants, if there is a peer to give it.
+func (j *job) protect(query *coordinator.Query) error {
+	query.Options.Failover = j.settings.failover
+	if !j.settings.failover || len(j.Coordinator.Peers()) == 1 {
+		return nil
+	}
+	encoding, err := cbor.CoreDetEncOptions().EncMode()
+	if err != nil {
+		return err
+	}
+	basis := sha256.New()
+	err = encoding.NewEncoder(basis).Encode([]any{j.request, j.names.Snapshot.Digest()})
+	query.Basis, query.Options.HoldBack = hex.EncodeToString(basis.Sum(nil)), HoldBack
+	return err
+}
