@@ -47,7 +47,8 @@ type failure struct {
 
 // New returns a store that charges pool, and takes copies from the other peers of mesh.
 func New(mesh link.Mesh, pool *memory.Pool) *Store {
-	s := &Store{mesh: mesh, memory: pool.Open(pool.Limit() / poolShare).Spare(), copies: map[ID]*Result{}}
+	// A spare part takes half of its account, and makes no query spill.
+	s := &Store{mesh: mesh, memory: pool.Open(2 * pool.Limit() / poolShare).Spare(), copies: map[ID]*Result{}}
 	s.failures, _ = lru.New[string, *sqlerr.Error](maxFailures) // only a size below one fails
 	s.failing = ask.Serve(mesh, "failure/1", func(f failure) (bool, error) {
 		s.failures.Add(f.Query, f.Error)
