@@ -48,7 +48,7 @@ func agentOf(ctx context.Context) agent {
 		return ownAgent
 	case strings.Contains(name, "ADBC"):
 		return adbcAgent
-	case strings.Contains(name, "JDBC"):
+	case strings.Contains(name, "JDBC"), strings.HasPrefix(name, "grpc-java"): // before release 19 the driver gives no name of its own
 		return jdbcAgent
 	}
 	return otherAgent
