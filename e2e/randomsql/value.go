@@ -1,0 +1,129 @@
+package randomsql
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// flat returns what write does when it may nest no query.
+func (g *generator) flat(write func() string) string {
+	queries := g.queries
+	defer func() { g.queries = queries }()
+	g.queries = 0
+	return write()
+}
+
+func (g *generator) literal(k kind) string {
+	switch {
+	case g.oneIn(12):
+		return "CAST(NULL AS " + [...]string{"integer", "varchar", "decimal(3, 1)", "boolean"}[k] + ")"
+	case k == integer:
+		return strconv.Itoa(g.IntN(8) - 1)
+	case k == text:
+		return pick(g, "'a'", "'b'", "'ab'", "''")
+	case k == decimal:
+		return pick(g, "0.5", "1.00", "-0.25", "2.0")
+	}
+	return pick(g, "TRUE", "FALSE")
+}
+
+// leaf returns one of the columns, or a literal if none is of the kind.
+func (g *generator) leaf(columns []column, k kind) string {
+	columns = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.kind != k })
+	if len(columns) == 0 {
+		return g.literal(k)
+	}
+	return pick(g, columns...).sql
+}
+
+// value returns an expression of about the given depth.
+func (g *generator) value(s scope, k kind, depth int) string {
+	operand := func() string { return g.value(s, k, depth-1) }
+	switch {
+	case depth <= 0 && g.oneIn(8):
+		return g.literal(k)
+	case depth <= 0 && g.oneIn(4):
+		return g.leaf(s.all(), k)
+	case depth <= 0:
+		return g.leaf(s.own, k)
+	case k == boolean:
+		return g.condition(s, depth-1)
+	case g.oneIn(4) && spend(&g.queries):
+		return g.scalar(s, k)
+	}
+	switch g.IntN(7) {
+	case 0:
+		return fmt.Sprintf("coalesce(%s, %s)", operand(), operand())
+	case 1:
+		return fmt.Sprintf("nullif(%s, %s)", operand(), operand())
+	case 2:
+		return fmt.Sprintf("CASE WHEN %s THEN %s%s END", g.condition(s, depth-1), operand(), pick(g, "", " ELSE "+operand()))
+	}
+	switch {
+	case k == text:
+		return fmt.Sprintf(pick(g, "(%s || 'b')", "upper(%s)", "substr(%s, 2)"), operand())
+	case k == decimal:
+		return fmt.Sprintf("(%s %s %s)", operand(), pick(g, "+", "-"), g.value(s, pick(g, decimal, integer), 0))
+	case g.oneIn(4):
+		return fmt.Sprintf("(%s %s nullif(%s, 0))", operand(), pick(g, "/", "%"), operand())
+	case g.oneIn(3):
+		return fmt.Sprintf(pick(g, "abs(%s)", "(%s * 2)", "(%s %% 3)", "(- %s)"), operand())
+	}
+	return fmt.Sprintf("(%s %s %s)", operand(), pick(g, "+", "-"), operand())
+}
+
+func (g *generator) scalar(s scope, k kind) string {
+	if g.oneIn(3) {
+		return fmt.Sprintf("(%s ORDER BY %s LIMIT 1)", g.block(s.all(), []kind{k}), g.sortKey(column{sql: "c0"}))
+	}
+	inner, clauses := g.source(s.all())
+	inner.own = []column{g.aggregate(inner, k)}
+	if g.oneIn(5) {
+		clauses += " HAVING count(*) " + g.comparison() + " 1"
+	}
+	return fmt.Sprintf("(SELECT %s%s)", pick(g, inner.own[0].sql, "coalesce("+inner.own[0].sql+", "+g.leaf(inner.outer, k)+")"), clauses)
+}
+
+func (g *generator) comparison() string { return pick(g, "=", "=", "<>", "<", "<=", ">", ">=") }
+
+// link returns a condition between two sets of columns, which is mostly an equality.
+func (g *generator) link(a, b []column) string {
+	c := pick(g, a...)
+	operator := pick(g, "=", "=", "=", "=", "IS NOT DISTINCT FROM", g.comparison())
+	other := g.flat(func() string { return g.value(scope{own: b}, c.kind, g.IntN(5)/4) })
+	return fmt.Sprintf("(%s %s %s)", c, operator, other)
+}
+
+func (g *generator) condition(s scope, depth int) string {
+	k := pick(g, integer, integer, integer, text, decimal)
+	operand := func() string { return g.value(s, k, g.IntN(depth+1)) }
+	not := pick(g, "", "", "NOT ")
+	if g.oneIn(3) && spend(&g.queries) {
+		switch g.IntN(3) {
+		case 0:
+			return fmt.Sprintf("(%sEXISTS (%s))", not, g.query(s.all(), []kind{k}))
+		case 1:
+			return fmt.Sprintf("(%s %sIN (%s))", operand(), not, g.query(pick(g, nil, s.all()), []kind{k}))
+		}
+		return fmt.Sprintf("(%s %s %s (%s))", operand(), g.comparison(), pick(g, "ANY", "ALL"), g.query(pick(g, nil, s.all()), []kind{k}))
+	}
+	if depth > 0 && g.oneIn(2) {
+		return fmt.Sprintf("(%s(%s %s %s))", not, g.condition(s, depth-1), pick(g, "AND", "OR", "OR"), g.condition(s, depth-1))
+	}
+	switch g.IntN(10) {
+	case 0, 1:
+		return fmt.Sprintf("(%s IS %sNULL)", operand(), not)
+	case 2:
+		return fmt.Sprintf("(%s IS %sDISTINCT FROM %s)", operand(), not, operand())
+	case 3:
+		return fmt.Sprintf("(%s %sBETWEEN %s AND %s)", operand(), not, g.literal(k), operand())
+	case 4:
+		return fmt.Sprintf("(%s %sIN (%s, %s))", operand(), not, g.literal(k), pick(g, g.literal(k), g.leaf(s.all(), k)))
+	case 5:
+		return fmt.Sprintf("(%s%s)", not, g.leaf(s.all(), boolean))
+	case 6, 7:
+		return fmt.Sprintf("(%s %s %s)", operand(), g.comparison(), g.literal(k))
+	}
+	return fmt.Sprintf("(%s %s %s)", operand(), g.comparison(), operand())
+}
