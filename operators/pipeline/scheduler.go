@@ -45,7 +45,8 @@ func (s *Scheduler) Run(ctx context.Context, p *Pipeline) error {
 				}
 				return chain.run(morsel, worker)
 			})
-			if errors.Is(err, ErrEnough) {
+			// A morsel may read under the context that it was taken with, and then ends with that.
+			if errors.Is(err, ErrEnough) || taking.Err() != nil && errors.Is(err, context.Canceled) {
 				enough()
 				return nil
 			}

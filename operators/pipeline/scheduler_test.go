@@ -42,6 +42,28 @@ func TestCancelEndsAnEndlessMorsel(t *testing.T) {
 	}
 }
 
+type sourceFunc func(ctx context.Context) (pipeline.Morsel, error)
+
+func (f sourceFunc) Next(ctx context.Context) (pipeline.Morsel, error) { return f(ctx) }
+
+func TestEnoughDoesNotFailAnotherWorkersRead(t *testing.T) {
+	reading := make(chan struct{})
+	source := sourceFunc(func(ctx context.Context) (pipeline.Morsel, error) {
+		return func(worker int, _ pipeline.Sink) error {
+			if worker == 0 {
+				<-reading
+				return pipeline.ErrEnough
+			}
+			close(reading)
+			<-ctx.Done()
+			return ctx.Err()
+		}, nil
+	})
+	if err := pipeline.NewScheduler(2).Run(t.Context(), &pipeline.Pipeline{Source: source, Collector: new(pipelinetest.Result)}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestAWaitingSinkLendsItsCore(t *testing.T) {
 	cores := pipeline.NewScheduler(1)
 	waits := sourceOf(func(_ int, out pipeline.Sink) error {
