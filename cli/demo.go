@@ -34,8 +34,8 @@ WHERE query_id IN (SELECT query_id FROM system.runtime.queries WHERE query = ?) 
 )
 
 func (p Process) demoCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "demo", Short: "Start three peers over sample data, and open the shell", Args: cobra.NoArgs}
-	once := cmd.Flags().Bool("once", false, "exit after the sample query")
+	cmd := &cobra.Command{Use: "demo", Short: "Start three peers over sample data, kill one in mid-query, and open the shell", Args: cobra.NoArgs}
+	once := cmd.Flags().Bool("once", false, "exit after the sample queries")
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) (err error) {
 		d := &demo{Process: p, secret: gossip.NewSecret()}
 		if d.dir, err = os.MkdirTemp("", "shoal-demo-"); err != nil {
@@ -49,6 +49,7 @@ func (p Process) demoCommand() *cobra.Command {
 type demo struct {
 	Process
 	dir, secret, password string
+	configs               []node.Config
 	peers                 []*node.Peer
 	servers               []string
 	client                *shoal.Client
@@ -104,7 +105,10 @@ func (d *demo) show(ctx context.Context) (*shell.Console, error) {
 	}
 	fmt.Fprintln(d.Log, "\nHow the peers shared that query, from system.runtime.tasks:")
 	console.Timing = false
-	return console, console.Script(ctx, demoShares, demoQuery)
+	if err := console.Script(ctx, demoShares, demoQuery); err != nil {
+		return nil, err
+	}
+	return console, d.showFailover(ctx, console)
 }
 
 func (d *demo) startPeers(ctx context.Context, base node.Base) (err error) {
@@ -123,7 +127,7 @@ func (d *demo) startPeers(ctx context.Context, base node.Base) (err error) {
 		if err != nil {
 			return err
 		}
-		d.peers, d.servers = append(d.peers, peer), append(d.servers, peer.Address())
+		d.configs, d.peers, d.servers = append(d.configs, config), append(d.peers, peer), append(d.servers, peer.Address())
 	}
 	return nil
 }

@@ -151,4 +151,5 @@ func TestDemo(t *testing.T) {
 	stdout, stderr := call{args: []string{"demo", "--once"}}.run(t)
 	wantText(t, stdout+stderr, "peers", "SELECT")
 	wantText(t, stdout, `\d`)
+	wantText(t, stderr, "killed peer1", "same answer arrived from peer[23]")
 }

@@ -182,6 +182,12 @@ func (p *Peer) Wait(ctx context.Context) error {
 	}
 }
 
+// Kill is [Peer.Close] with no goodbye: to the other peers and to clients, it is a crash.
+func (p *Peer) Kill() {
+	_ = p.mesh.Close()
+	_ = p.Close()
+}
+
 // Close cancels the peer's queries, says goodbye to the mesh and releases the data folder.
 func (p *Peer) Close() (err error) {
 	p.ready.Store(nil)
