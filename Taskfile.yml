@@ -37,6 +37,11 @@ tasks:
     dir: e2e
     cmd: go test -count=1 -timeout 20m ./... {{.CLI_ARGS}}
 
+  drivers:
+    desc: Test failover with the stock ADBC and JDBC drivers; needs Python, a JDK and Maven
+    dir: e2e
+    cmd: go test -count=1 -v -run TestStockDrivers . -drivers
+
   bench:
     desc: Time Shoal beside DuckDB (task bench -- -h lists the flags)
     dir: e2e

@@ -38,7 +38,6 @@ type Config struct {
 // A Client is safe for concurrent use.
 type Client struct {
 	peers *peers
-	home  string                 // where it logged in
 	token atomic.Pointer[string] // carries the session
 }
 
@@ -56,7 +55,6 @@ func Connect(ctx context.Context, config Config) (*Client, error) {
 		}
 		login, _ := metadata.FromOutgoingContext(ctx)
 		c.token.Store(new(strings.TrimPrefix(strings.Join(login.Get("authorization"), ""), "Bearer ")))
-		c.home = peer.address
 		c.peers.learn(peer, header.Get("shoal-peers"))
 		return nil
 	})

@@ -30,11 +30,8 @@ type Outcome struct {
 	Warning string
 }
 
-// The markers with which a peer says that a statement is for itself alone. Any other means that failover is off.
-const (
-	writeMarker = "write"
-	localMarker = "local"
-)
+// writeMarker is that of a statement that writes. A statement with any marker is for its own peer alone.
+const writeMarker = "write"
 
 // statementRounds is how often each peer is tried for each step of a statement.
 const statementRounds = 6
@@ -111,9 +108,6 @@ func (c *Client) fetchAnywhere(ctx context.Context, r *result, planner *conn, lo
 }
 
 func (c *Client) fetchFrom(ctx context.Context, r *result, planner *conn, marker string) error {
-	if marker == localMarker && planner.address != c.home {
-		return sqlerr.New(sqlerr.SessionLost, "the session's memory tables are on %s, which it has lost", c.home).WithHint("connect again")
-	}
 	err := c.peers.use(ctx, planner.address, lastPatience, r.fetch)
 	if marker == writeMarker && unanswered(err) {
 		return sqlerr.New(sqlerr.OutcomeUnknown, "the write may or may not have happened: %v", err).WithHint("check before you repeat it")

@@ -14,7 +14,7 @@ type Filterer interface {
 	Accepts(filter *expr.Expr) bool
 }
 
-// A Local is a [Table] that only the peer that looked it up can read.
+// A Local is a [Table] that only the peer that looked it up can read, or a [Connector] whose tables are all such.
 type Local interface{ Local() }
 
 // A Checker is a [Connector] that can tell, when its catalog is created, whether its source is there.

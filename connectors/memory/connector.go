@@ -152,3 +152,6 @@ func (c *catalog) publish(t *table) {
 	}
 	tables[t.name.Table] = t
 }
+
+// Local implements [connector.Local].
+func (c *catalog) Local() {}

@@ -86,20 +86,11 @@ func (h *handler) statementOf(ctx context.Context, t ticket) (*session.Statement
 	if p, ok := h.plans.Peek(t.Request.ID); ok && h.plans.Remove(t.Request.ID) {
 		return p.statement, nil
 	}
-	if t.Marker == localMarker && t.Issuer != h.Self {
-		return nil, sqlerr.New(sqlerr.ResultLost, "query %s reads the memory tables of peer %s, and can run nowhere else", t.Request.ID, t.Issuer.Name)
-	}
 	statement, err := h.Engine.Plan(ctx, t.Request)
-	if err != nil {
-		return nil, err
+	if err == nil && !slices.Equal(statement.Schema, t.Schema) {
+		return nil, sqlerr.New(sqlerr.SourceChanged, "the columns of the result have changed since the ticket was made").WithHint("run the query again")
 	}
-	changed := sqlerr.New(sqlerr.SourceChanged, "the columns of the result have changed since the ticket was made")
-	if statement.Local() && t.Issuer != h.Self {
-		changed.Msg = "the query has come to read memory tables since the ticket was made"
-	} else if slices.Equal(statement.Schema, t.Schema) {
-		return statement, nil
-	}
-	return nil, changed.WithHint("run the query again")
+	return statement, err
 }
 
 // redeemWrite gives every redemption the outcome of the first.

@@ -34,9 +34,10 @@ func must[T any](value T, err error) T {
 // A client is Arrow's own, with a login that it may share with others.
 type client struct {
 	*flightsql.Client
-	t    *testing.T
-	peer *node.Peer
-	ctx  context.Context
+	t      *testing.T
+	peer   *node.Peer
+	config node.Config
+	ctx    context.Context
 }
 
 // start returns a client for each peer of a new mesh, all with one login from the first.
@@ -48,7 +49,7 @@ func start(t *testing.T, peers int, options ...grpc.DialOption) (clients []clien
 	var login context.Context
 	for i := range peers {
 		config.Name, config.Port = fmt.Sprint("peer", i), must(gossip.FreePort())
-		c := client{t: t, peer: must(node.Start(t.Context(), config))}
+		c := client{t: t, config: config, peer: must(node.Start(t.Context(), config))}
 		c.Client = must(flightsql.NewClient(c.peer.Address(), nil, nil, append(options, grpc.WithTransportCredentials(insecure.NewCredentials()))...))
 		t.Cleanup(func() { _, _ = c.Close(), c.peer.Close() })
 		if i == 0 {

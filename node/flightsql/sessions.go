@@ -21,7 +21,7 @@ type login struct {
 }
 
 func (h *handler) openSession(ctx context.Context, user store.User) (string, error) {
-	state := session.State{User: user.Name}
+	state := session.State{User: user.Name, Home: h.Self}
 	if agentOf(ctx) != ownAgent {
 		return h.signer.Sign(loginPurpose, user, loginLife, login{Kept: h.Sessions.Open(ctx, state)})
 	}

@@ -13,7 +13,6 @@ import (
 	"shoal/catalog/types"
 	"shoal/node/arrowmap"
 	"shoal/node/auth"
-	"shoal/node/link"
 	"shoal/node/session"
 	"shoal/operators/expr"
 	"shoal/operators/pipeline"
@@ -21,7 +20,8 @@ import (
 
 const (
 	ticketPurpose auth.Purpose = "ticket"
-	ticketLife                 = time.Hour
+	// ticketLife is long because a query that outlasts its ticket cannot fail over.
+	ticketLife = 24 * time.Hour
 	// maxPlans bounds the plans that wait for their DoGet, and the writes whose outcomes are remembered.
 	maxPlans = 1024
 )
@@ -38,7 +38,6 @@ type ticket struct {
 	Request session.Request
 	Schema  types.Schema
 	Marker  string
-	Issuer  link.Peer
 	// Peers are those that the client was told to try.
 	Peers []string
 }
@@ -88,7 +87,7 @@ func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr,
 	if err != nil {
 		return nil, err
 	}
-	t := ticket{Request: request, Schema: statement.Schema, Issuer: h.Self}
+	t := ticket{Request: request, Schema: statement.Schema}
 	switch {
 	case statement.Writes:
 		t.Marker = writeMarker

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"shoal/catalog/sqlerr"
 	"shoal/connectors/connector"
 	"shoal/node/coordinator"
 	"shoal/node/system"
@@ -27,6 +28,15 @@ func (s *Statement) Whole() bool { return s.job.whole }
 func hasLocalRows(t connector.Table) bool {
 	_, local := t.(connector.Local)
 	return local && !system.IsTable(t)
+}
+
+// refuseAwayFromHome keeps a session that has turned to another peer from taking that peer's memory tables for its own.
+func (j *job) refuseAwayFromHome() error {
+	if home := j.request.State.Home; home.Name != "" && home != j.Coordinator.Peers()[0] {
+		return sqlerr.New(sqlerr.SessionLost, "the session's memory tables are those of peer %s, which it has left or which has restarted", home.Name).
+			WithHint("connect again")
+	}
+	return nil
 }
 
 // protect asks for the failover that the session wants, if there is a peer to give it.

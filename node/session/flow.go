@@ -90,6 +90,9 @@ func (j *job) newFlow(ctx context.Context, tree syntax.Statement) (f flow, err e
 	f.plan, err = planner.Plan(ctx, q, planner.Options{
 		Peers: len(j.Coordinator.Peers()), Distribute: j.settings.distribute, BroadcastLimit: j.settings.broadcastLimit, Optimize: true,
 	})
+	if err == nil && scansAny(f.plan, hasLocalRows) {
+		err = j.refuseAwayFromHome()
+	}
 	return f, err
 }
 

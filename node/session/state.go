@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"shoal/node/link"
 	"shoal/node/system"
 	"shoal/operators/pipeline"
 	"shoal/planner/syntax"
@@ -14,6 +15,8 @@ import (
 // A State is a session. It is a value: it can be sent and stored, and is never changed in place.
 type State struct {
 	User string
+	// Home, if set, is the peer that opened the session. Only there may it use memory tables.
+	Home link.Peer
 	// Catalog and Schema complete partial names. They may be empty.
 	Catalog, Schema string
 	// Settings holds the text of those that are not at their defaults.

@@ -36,8 +36,16 @@ func (j *job) qualifySchema(written syntax.Name) (catalog, schema string, err er
 	return parts[0], parts[1], err
 }
 
-func (j *job) definer(catalog, schema string) (connector.Definer, error) {
+func (j *job) writable(catalog, schema string) (connector.Connector, error) {
 	c, err := j.names.Writable(catalog, schema)
+	if _, local := c.(connector.Local); local {
+		err = j.refuseAwayFromHome()
+	}
+	return c, err
+}
+
+func (j *job) definer(catalog, schema string) (connector.Definer, error) {
+	c, err := j.writable(catalog, schema)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +80,7 @@ func (j *job) insert(ctx context.Context, s *syntax.Insert) (*plan.Query, beginW
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, err := j.names.Writable(name.Catalog, name.Schema); err != nil {
+	if _, err := j.writable(name.Catalog, name.Schema); err != nil {
 		return nil, nil, at(s.Table, err)
 	}
 	inserter, ok := relation.Table.(connector.Inserter)
