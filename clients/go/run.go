@@ -34,7 +34,7 @@ type Outcome struct {
 const writeMarker = "write"
 
 // statementRounds is how often each peer is tried for each step of a statement.
-const statementRounds = 6
+const statementRounds = 7
 
 // Run runs one statement. Each parameter is text that takes the type that its place needs.
 //
