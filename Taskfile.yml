@@ -42,6 +42,11 @@ tasks:
     dir: e2e
     cmd: go test -count=1 -v -run TestStockDrivers . -drivers
 
+  soak:
+    desc: Check that 10,000 queries, with cancels and vanished clients, leak nothing
+    dir: e2e
+    cmd: SHOAL_TEST_QUERIES=10000 go test -count=1 -timeout 60m -v -run TestNothingLeaks .
+
   bench:
     desc: Time Shoal beside DuckDB (task bench -- -h lists the flags)
     dir: e2e

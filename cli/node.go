@@ -22,7 +22,7 @@ type nodeOptions struct {
 	engine            engineFlags
 	adminPasswordFile string
 	limits            admission.Limits
-	clientTimeout     time.Duration
+	drainTimeout      time.Duration
 	logLevel          slog.Level
 	logFormat         string
 }
@@ -31,7 +31,7 @@ func (p Process) nodeCommand() *cobra.Command {
 	var o nodeOptions
 	cmd := &cobra.Command{
 		Use: "node", Short: "Run a peer", Args: cobra.NoArgs,
-		Long: "Run a peer until SIGTERM or Ctrl-C.\n\nAll peers of a mesh need the same SHOAL_SECRET. The first takes the password of the user admin from\n" +
+		Long: "Run a peer until SIGTERM, Ctrl-C or 'shoal drain'. It then hands its work over; a second signal stops it at once.\n\nAll peers of a mesh need the same SHOAL_SECRET. The first takes the password of the user admin from\n" +
 			"SHOAL_ADMIN_PASSWORD. Started without them, it generates both into its data folder.",
 		RunE: action(func(cmd *cobra.Command, _ []string) error { return p.runNode(cmd.Context(), o) }),
 	}
@@ -49,19 +49,20 @@ func (p Process) nodeCommand() *cobra.Command {
 	flags.StringSliceVar(&o.TLS.PublicAddresses, "public-address", nil, "`HOST,…` that clients dial, for the peer's certificate; failover uses the first")
 	flags.IntVar(&o.limits.Running, "max-running", 0, "`N` large queries, and as many small ones, that the peer coordinates at once (default by its cores and memory)")
 	flags.IntVar(&o.limits.Queued, "max-queued", admission.DefaultQueued, "`N` large queries, and as many small ones, that may wait")
-	flags.DurationVar(&o.clientTimeout, "client-timeout", 5*time.Minute, "`TIME` that a client may leave a result unread; 0 is for ever")
+	flags.DurationVar(&o.ClientTimeout, "client-timeout", 5*time.Minute, "`TIME` that a client may leave a result unread; 0 is for ever")
+	flags.DurationVar(&o.drainTimeout, "drain-timeout", 25*time.Second, "`TIME` that a peer that stops gives its queries to end")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "`LEVEL`: debug, info, warn or error")
 	choiceFlag(flags, &o.logFormat, "log-format", "`FORMAT` of the log", "text", "json")
 	return cmd
 }
 
-func (p Process) runNode(ctx context.Context, o nodeOptions) (err error) {
-	ctx, stop := interruptible(ctx)
+func (p Process) runNode(process context.Context, o nodeOptions) (err error) {
+	ctx, stop := interruptible(process)
 	defer stop()
 	if o.engine.dataDir == "" {
 		return misused("--data-dir cannot be empty")
 	}
-	if o.limits.Running < 0 || o.limits.Queued < 1 || o.clientTimeout < 0 {
+	if o.limits.Running < 0 || o.limits.Queued < 1 || o.ClientTimeout < 0 || o.drainTimeout < 0 {
 		return misused("--max-queued must be 1 or more, and no other limit or timeout may be negative")
 	}
 	var handler slog.Handler = slog.NewTextHandler(p.Log, &slog.HandlerOptions{Level: o.logLevel})
@@ -71,7 +72,7 @@ func (p Process) runNode(ctx context.Context, o nodeOptions) (err error) {
 	if o.Base, err = p.base(o.engine, slog.New(handler)); err != nil {
 		return err
 	}
-	o.Limits, o.ClientTimeout = o.limits, o.clientTimeout
+	o.Limits = o.limits
 	if o.Secret, err = p.clusterSecret(o.engine, len(o.Join) > 0); err != nil {
 		return err
 	}
@@ -92,5 +93,12 @@ func (p Process) runNode(ctx context.Context, o nodeOptions) (err error) {
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(peer.Wait(ctx), peer.Close())
+	if err := peer.Wait(ctx); err != nil {
+		return errors.Join(err, peer.Close())
+	}
+	// A second signal ends the process, except for a SIGTERM after Ctrl-C: that ends its context, and so the drain.
+	if process.Err() != nil || ctx.Err() == nil {
+		process = context.WithoutCancel(process)
+	}
+	return errors.Join(peer.Drain(process, o.drainTimeout), peer.Close())
 }

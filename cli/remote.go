@@ -65,32 +65,34 @@ func (p Process) console(conn shell.Conn, f format.Format) *shell.Console {
 	return &shell.Console{Conn: conn, Format: f, Out: p.Out, Log: p.Log, Terminal: isTerminal(p.Out)}
 }
 
+// connected adapts work that needs a client to cobra. The server is this machine unless remote names one.
+func (p Process) connected(remote *remoteFlags, work func(ctx context.Context, client *shoal.Client, args []string) error) func(*cobra.Command, []string) error {
+	return action(func(cmd *cobra.Command, args []string) error {
+		if len(remote.Servers) == 0 {
+			remote.Servers = []string{"127.0.0.1"}
+		}
+		client, err := p.connect(cmd.Context(), *remote)
+		if err != nil {
+			return err
+		}
+		return errors.Join(work(cmd.Context(), client, args), client.Close())
+	})
+}
+
 func (p Process) membersCommand() *cobra.Command {
 	var (
 		remote remoteFlags
 		style  format.Format
 	)
-	connected := func(work func(ctx context.Context, client *shoal.Client, args []string) error) func(*cobra.Command, []string) error {
-		return action(func(cmd *cobra.Command, args []string) error {
-			if len(remote.Servers) == 0 {
-				remote.Servers = []string{"127.0.0.1"}
-			}
-			client, err := p.connect(cmd.Context(), remote)
-			if err != nil {
-				return err
-			}
-			return errors.Join(work(cmd.Context(), client, args), client.Close())
-		})
-	}
 	cmd := &cobra.Command{
 		Use: "members", Short: "List the peers of a mesh", Args: cobra.NoArgs,
-		RunE: connected(func(ctx context.Context, client *shoal.Client, _ []string) error {
+		RunE: p.connected(&remote, func(ctx context.Context, client *shoal.Client, _ []string) error {
 			return p.console(client, style).Script(ctx, "SELECT * FROM system.runtime.members ORDER BY name")
 		}),
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use: "forget NAME", Short: "Drop a peer that is gone for good", Args: cobra.ExactArgs(1),
-		RunE: connected(func(ctx context.Context, client *shoal.Client, args []string) error {
+		RunE: p.connected(&remote, func(ctx context.Context, client *shoal.Client, args []string) error {
 			return client.Forget(ctx, args[0])
 		}),
 	})

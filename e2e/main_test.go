@@ -44,9 +44,9 @@ func bounded(t *testing.T) context.Context {
 }
 
 // startMesh starts peers that last as long as the test, and shows their logs if it fails.
-func startMesh(t *testing.T, peers int) *servers.Mesh {
+func startMesh(t *testing.T, peers int, flags ...string) *servers.Mesh {
 	t.Helper()
-	mesh, err := shoal(t).StartMesh(t.Context(), peers, "--memory", "4GiB")
+	mesh, err := shoal(t).StartMesh(t.Context(), peers, append([]string{"--memory", "4GiB"}, flags...)...)
 	must(t, err)
 	t.Cleanup(func() {
 		if t.Failed() {

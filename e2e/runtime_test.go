@@ -42,8 +42,7 @@ func TestCancellation(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			// This visits 10^15 rows.
-			endless := fmt.Sprintf("SELECT count(*) AS %s FROM numbers a, numbers b, numbers c WHERE (a.n * b.n + c.n) %% 7 = 3", name)
+			endless := endless(name)
 			ctx, hangUp := context.WithCancel(bounded(t))
 			defer hangUp()
 			info, err := client.Execute(ctx, endless)
@@ -68,7 +67,8 @@ func TestCancellation(t *testing.T) {
 			wantRows(t, client, sumNumbers, numbersSum)
 		})
 	}
-	for _, p := range mesh.Peers { // a task that still ran would hold its peer up
+	for _, p := range mesh.Peers {
+		awaitMetric(t, p, "shoal_tasks_running", 0)
 		must(t, p.Stop())
 	}
 }

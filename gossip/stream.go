@@ -77,6 +77,9 @@ func (m *Mesh) Open(ctx context.Context, name, protocol string) (Stream, error) 
 	return s, nil
 }
 
+// Streams returns how many streams with other peers are open.
+func (m *Mesh) Streams() int64 { return m.transport.Streams() }
+
 func (m *Mesh) open(ctx context.Context, addr, protocol string) (Stream, peer.ID, error) {
 	target, err := parseAddress(addr)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"shoal/catalog/store"
 	"shoal/connectors/cache"
@@ -49,8 +48,6 @@ type Base struct {
 
 	// Limits hold for large queries, and again for small ones. Zeros take the defaults.
 	Limits admission.Limits
-	// ClientTimeout is how long a client may leave a result unread; 0 is for ever.
-	ClientTimeout time.Duration
 }
 
 func (b Base) admission() session.Admission {
@@ -58,7 +55,7 @@ func (b Base) admission() session.Admission {
 		Running: cmp.Or(b.Limits.Running, admission.DefaultRunning(b.Workers, b.Memory)),
 		Queued:  cmp.Or(b.Limits.Queued, admission.DefaultQueued),
 	}
-	return session.Admission{Small: admission.New(limits), Large: admission.New(limits), ClientTimeout: b.ClientTimeout}
+	return session.Admission{Small: admission.New(limits), Large: admission.New(limits)}
 }
 
 func (b Base) openStore(builtin ...store.Catalog) (*store.Store, error) {

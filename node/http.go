@@ -3,6 +3,8 @@ package node
 import (
 	"fmt"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,16 +16,18 @@ import (
 	"shoal/node/admission"
 	"shoal/node/auth"
 	"shoal/node/history"
+	"shoal/node/link"
+	"shoal/node/worker"
 )
 
 // status is what the HTTP port shows of a peer that is ready.
 type status struct {
 	users   *store.Store
+	mesh    *gossip.Mesh
 	metrics http.Handler
 }
 
 func (p *Peer) routes() http.Handler {
-	ok := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
 	whenReady := func(serve func(*status, http.ResponseWriter, *http.Request)) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			if s := p.ready.Load(); s != nil {
@@ -34,10 +38,18 @@ func (p *Peer) routes() http.Handler {
 		}
 	}
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /healthz", ok)
-	routes.Handle("GET /readyz", whenReady(func(_ *status, w http.ResponseWriter, r *http.Request) { ok(w, r) }))
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	routes.Handle("GET /readyz", whenReady((*status).serveReadiness))
 	routes.Handle("GET /metrics", whenReady((*status).serveMetrics))
 	return routes
+}
+
+func (s *status) serveReadiness(w http.ResponseWriter, _ *http.Request) {
+	if s.mesh.Self().Tags[link.DrainingTag] != "" {
+		http.Error(w, "this peer is draining", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
 }
 
 func (s *status) serveMetrics(w http.ResponseWriter, r *http.Request) {
@@ -52,7 +64,8 @@ func (s *status) serveMetrics(w http.ResponseWriter, r *http.Request) {
 
 func newStatus(e *engine, mesh *gossip.Mesh) *status {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	liveHeap := collectors.WithGoCollectorRuntimeMetrics(collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile("^/gc/heap/live:")})
+	registry.MustRegister(collectors.NewGoCollector(liveHeap), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	// A name that ends in _total is a counter, and any other a gauge.
 	add := func(name, help string, labels prometheus.Labels, read func() int64) {
 		opts, value := prometheus.Opts{Namespace: "shoal", Name: name, Help: help, ConstLabels: labels}, func() float64 { return float64(read()) }
@@ -63,6 +76,10 @@ func newStatus(e *engine, mesh *gossip.Mesh) *status {
 		}
 	}
 	add("peers", "Live peers in the mesh.", nil, func() int64 { return int64(len(mesh.View().Alive())) })
+	add("peer_streams", "Open streams to and from other peers.", nil, mesh.Streams)
+	add("tasks_running", "This peer's tasks, whichever peer coordinates them.", nil, func() int64 {
+		return int64(len(slices.DeleteFunc(e.Coordinator.Tasks(), func(t worker.Task) bool { return t.State != worker.Running })))
+	})
 	add("memory_limit_bytes", "What queries, the column cache and memory tables may hold.", nil, e.pool.Limit)
 	add("memory_used_bytes", "What queries, the column cache and memory tables hold.", nil, e.pool.Used)
 	add("column_cache_bytes", "What the column cache holds.", nil, func() int64 { return e.columns.Stats().Bytes })
@@ -80,5 +97,5 @@ func newStatus(e *engine, mesh *gossip.Mesh) *status {
 		add("queries_total", "Queries that this peer coordinated, by how they ended.", prometheus.Labels{"state": strings.ToLower(string(state))},
 			func() int64 { return e.History.Counts()[state] })
 	}
-	return &status{e.Store, promhttp.HandlerFor(registry, promhttp.HandlerOpts{})}
+	return &status{e.Store, mesh, promhttp.HandlerFor(registry, promhttp.HandlerOpts{})}
 }

@@ -17,6 +17,7 @@ import (
 	"shoal/catalog/replication"
 	"shoal/catalog/store"
 	"shoal/gossip"
+	"shoal/node/admission"
 	"shoal/node/flightsql"
 	"shoal/node/link"
 	"shoal/node/results"
@@ -32,6 +33,8 @@ type Config struct {
 	Name, Bind, Advertise string
 	Port                  int
 	Join                  []string
+	// ClientTimeout is how long a client may leave a result unread; 0 is for ever.
+	ClientTimeout time.Duration
 	// AdminPassword is called only if this peer founds the mesh.
 	AdminPassword func() (string, error)
 	TLS           TLS
@@ -42,6 +45,7 @@ type Peer struct {
 	config       Config
 	certificates *certificates // nil without TLS
 	mesh         *gossip.Mesh
+	drain        *drain
 	ready        atomic.Pointer[status] // nil until the peer serves queries, and once it stops
 	failed       chan error
 	serving      sync.WaitGroup
@@ -96,15 +100,18 @@ func (p *Peer) start(ctx context.Context) (err error) {
 		return err
 	}
 
+	p.drain = newDrain(p.mesh, engine)
 	server, err := flightsql.NewServer(flightsql.Config{
 		Engine: engine.Engine, Sessions: sessions, Forget: p.mesh.Forget, Version: c.Version, TLS: p.certificates.config(), Logger: c.Logger,
-		Results: results.New(mesh, engine.pool), Self: mesh.Self(), Members: p.mesh.View,
+		Results: results.New(mesh, engine.pool), Self: mesh.Self(), Members: p.mesh.View, Drain: p.drain.member, ClientTimeout: c.ClientTimeout,
 	})
 	if err != nil {
 		return err
 	}
 	p.onClose(func() error { engine.History.Abandon(); server.Stop(); return nil })
+	p.drain.front = server
 	p.serve(func() error { return server.Serve(front) })
+	p.publishLoad(engine.Admission.Large)
 	p.ready.Store(newStatus(engine, p.mesh))
 	c.Logger.Info("ready", "name", c.Name, "address", p.Address(), "tls", p.certificates != nil, "peers", len(p.mesh.View().Alive()))
 	return nil
@@ -128,6 +135,18 @@ func (p *Peer) join(ctx context.Context, catalog *store.Store) (err error) {
 		p.onClose(p.mesh.Leave)
 	}
 	return err
+}
+
+func (p *Peer) publishLoad(queue *admission.Queue) {
+	ctx, stop := context.WithCancel(context.Background())
+	p.onClose(func() error { stop(); return nil })
+	p.serving.Go(func() {
+		queue.Publish(ctx, func(load string) {
+			if err := p.mesh.SetTag(admission.LoadTag, load); err != nil {
+				p.config.Logger.Warn("the peer's load cannot be published", "error", err)
+			}
+		})
+	})
 }
 
 func (p *Peer) listen(offset int) (net.Listener, error) {
@@ -172,10 +191,12 @@ func (p *Peer) onClose(stop func() error) { p.closers = append(p.closers, stop) 
 // Address returns the HOST:PORT that names the peer.
 func (p *Peer) Address() string { return p.mesh.Self().Addr }
 
-// Wait returns nil when ctx ends, or the error of a server that has stopped by itself.
+// Wait returns nil when ctx ends or an administrator asks the peer to drain, or else the error of a server that has stopped by itself.
 func (p *Peer) Wait(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
+		return nil
+	case <-p.drain.asked:
 		return nil
 	case err := <-p.failed:
 		return err

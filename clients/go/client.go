@@ -89,6 +89,11 @@ func (c *Client) Forget(ctx context.Context, member string) error {
 	return c.act(ctx, &flight.Action{Type: "ForgetMember", Body: []byte(member)})
 }
 
+// Drain has a member hand its work over and stop, and waits for that.
+func (c *Client) Drain(ctx context.Context, member string) error {
+	return c.act(ctx, &flight.Action{Type: "DrainMember", Body: []byte(member)})
+}
+
 // act has the current peer, and no other, do an action.
 func (c *Client) act(ctx context.Context, action *flight.Action) error {
 	return plain(c.peers.use(authorized(ctx, *c.token.Load()), c.peers.listed()[0], lastPatience, func(ctx context.Context, peer *conn) error {

@@ -34,6 +34,13 @@ func Dial(address string) (*Client, error) {
 	return c, err
 }
 
+// Redial returns a client with c's session and a connection of its own.
+func (c *Client) Redial(address string) (*Client, error) {
+	other, err := Dial(address)
+	other.login = c.login
+	return other, err
+}
+
 type loginSender struct{ client *Client }
 
 func (s loginSender) StartCall(ctx context.Context) context.Context {

@@ -80,10 +80,13 @@ func (p *Peer) Running() bool {
 	}
 }
 
+// Terminate sends SIGTERM, and does not wait.
+func (p *Peer) Terminate() error { return p.cmd.Process.Signal(syscall.SIGTERM) }
+
 // Stop asks the process to end, as a service manager would, and fails unless it
 // ends cleanly.
 func (p *Peer) Stop() error {
-	if err := p.cmd.Process.Signal(syscall.SIGTERM); err != nil {
+	if err := p.Terminate(); err != nil {
 		return fmt.Errorf("stopping %s: %w", p.Name, err)
 	}
 	select {

@@ -20,6 +20,7 @@ import (
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/p2p/muxer/yamux"
 	libp2ptls "github.com/libp2p/go-libp2p/p2p/security/tls"
+	goyamux "github.com/libp2p/go-yamux/v5"
 	"golang.org/x/sync/singleflight"
 )
 
@@ -71,6 +72,7 @@ type Transport struct {
 
 	dials    singleflight.Group
 	outbound sync.Map // address → *conn
+	inbound  sync.Map // of *conn
 }
 
 type conn struct {
@@ -113,6 +115,8 @@ func (t *Transport) Serve(handle func(s Stream, from peer.ID)) {
 				c, err := t.upgrade(socket, listening)
 				<-admissions
 				if err == nil {
+					t.inbound.Store(c, c)
+					defer t.inbound.Delete(c)
 					acceptStreams(c, handle)
 				}
 			})
@@ -175,6 +179,19 @@ func (t *Transport) dial(addr string) (*conn, error) {
 	}
 	t.outbound.Store(addr, c)
 	return c, nil
+}
+
+// Streams returns how many streams are open, in either direction.
+func (t *Transport) Streams() (open int64) {
+	count := func(_, c any) bool {
+		if session := new(*goyamux.Session); c.(*conn).As(session) {
+			open += int64((*session).NumStreams())
+		}
+		return true
+	}
+	t.inbound.Range(count)
+	t.outbound.Range(count)
+	return open
 }
 
 // Close stops listening and breaks every stream. It does not wait for handlers.

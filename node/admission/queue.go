@@ -52,12 +52,6 @@ func (q *Queue) Stats() Stats {
 	return q.stats
 }
 
-// Rounds returns how many times over the running and waiting queries fill the slots. At 0, a new one starts at once.
-func (q *Queue) Rounds() int {
-	s := q.Stats()
-	return int(s.Running+s.Queued) / q.limits.Running
-}
-
 type state uint8
 
 const (

@@ -22,7 +22,7 @@ const (
 	warningTrailer = "shoal-warning-bin"
 )
 
-func (h *handler) redeem(signed []byte, stream flight.FlightService_DoGetServer) error {
+func (h *handler) redeem(signed []byte, stream *patientStream) error {
 	ctx := stream.Context()
 	var t ticket
 	if err := h.verify(ctx, ticketPurpose, signed, &t); err != nil {
@@ -60,12 +60,13 @@ func respond(t ticket, stream flight.FlightService_DoGetServer, out flight.DataS
 	return w.Close()
 }
 
-func (h *handler) redeemRead(t ticket, stream flight.FlightService_DoGetServer) error {
+func (h *handler) redeemRead(t ticket, stream *patientStream) error {
 	ctx := stream.Context()
 	statement, err := h.statementOf(ctx, t)
 	if err != nil {
 		return err
 	}
+	stream.stopped = statement.Stopped()
 	run := func(send sender) (session.Outcome, error) {
 		return h.run(ctx, statement, arrowmap.Sink(t.Schema, send))
 	}
@@ -101,6 +102,7 @@ func (h *handler) redeemWrite(ctx context.Context, t ticket, send sender) (sessi
 			WithHint("look in system.runtime.queries, or at what it writes, before you repeat it")
 	}
 	p.once.Do(func() {
+		p.expiry.Stop()
 		p.outcome, p.err = h.run(ctx, p.statement, arrowmap.Sink(t.Schema, func(r arrow.RecordBatch) error {
 			p.records = append(p.records, r) // at most the lines of a plan
 			return nil

@@ -42,9 +42,12 @@ type Config struct {
 	Self     link.Peer
 	Members  func() *gossip.View
 	Forget   func(ctx context.Context, member string) error
+	Drain    func(ctx context.Context, member string) error
 	Version  string
 	TLS      *tls.Config // nil serves in the clear
 	Logger   *slog.Logger
+	// ClientTimeout is how long a client may leave a result unread, or not ask for it; 0 is for ever.
+	ClientTimeout time.Duration
 }
 
 // handler implements [flightsql.Server].
@@ -57,7 +60,7 @@ type handler struct {
 
 // NewServer returns a server for the caller to give a listener. Its Stop cancels all calls and waits for them.
 func NewServer(config Config) (*grpc.Server, error) {
-	plans, err := lru.New[string, *planned](maxPlans)
+	plans, err := lru.NewWithEvict(maxPlans, func(_ string, p *planned) { p.expiry.Stop() })
 	if err != nil {
 		return nil, err
 	}
@@ -93,10 +96,13 @@ func (s service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGet
 	if err != nil {
 		return s.FlightServer.DoGet(request, stream)
 	}
-	return s.handler.redeem(statement.GetStatementHandle(), stream)
+	return s.handler.redeem(statement.GetStatementHandle(), &patientStream{FlightService_DoGetServer: stream, timeout: s.handler.ClientTimeout})
 }
 
 func (s service) DoAction(action *flight.Action, stream flight.FlightService_DoActionServer) error {
+	if action.Type == drainAction {
+		return s.handler.drain(stream.Context(), string(action.Body))
+	}
 	if action.Type != forgetAction {
 		return s.FlightServer.DoAction(action, stream)
 	}

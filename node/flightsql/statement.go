@@ -45,6 +45,7 @@ type ticket struct {
 // planned is a statement between its GetFlightInfo and its DoGet. A write stays on, with how it ended.
 type planned struct {
 	statement *session.Statement
+	expiry    *time.Timer
 
 	once    sync.Once
 	records []arrow.RecordBatch
@@ -97,7 +98,11 @@ func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr,
 	case !statement.Failover():
 		t.Marker = onceMarker
 	case len(t.Schema) > 0 && agentOf(ctx) != otherAgent:
-		t.Peers = h.coordinators(request.ID)
+		t.Peers = h.passOn(h.coordinators(request.ID), statement)
+	}
+	if err := h.turnAway(ctx, t); err != nil {
+		statement.Forget()
+		return nil, err
 	}
 	signed, err := h.signer.Sign(ticketPurpose, callerOf(ctx).user, ticketLife, t)
 	if err != nil {
@@ -107,7 +112,7 @@ func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr,
 	if err != nil {
 		return nil, err
 	}
-	h.plans.Add(request.ID, &planned{statement: statement})
+	h.keep(request.ID, statement)
 
 	info := h.info(arrowmap.Schema(statement.Schema), d, packed)
 	if info.AppMetadata = []byte(t.Marker); len(t.Peers) > 1 {

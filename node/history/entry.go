@@ -40,6 +40,15 @@ func (e *Entry) Queue(wait func() error) error {
 	return err
 }
 
+// Forget drops a statement that is only planned, until it runs after all.
+func (e *Entry) Forget() {
+	e.edit(func() {
+		if e.listed && e.query.State == Planned {
+			e.unlist()
+		}
+	})
+}
+
 // Measure records the rows that the statement returned or wrote, and the most memory that it held.
 func (e *Entry) Measure(rows, peakMemory int64) {
 	e.edit(func() { e.query.Rows, e.query.PeakMemory = rows, peakMemory })
@@ -129,6 +138,7 @@ func (e *Entry) kill(reason error) {
 	case e.cancel != nil:
 		e.cancel(reason)
 	case e.query.State == Planned:
+		e.query.Unclaimed = true
 		e.end(reason)
 	}
 }

@@ -49,6 +49,8 @@ type Query struct {
 	Created, Started, Ended int64
 	Rows, PeakMemory        int64
 	ErrorCode, Error        string
+	// Unclaimed is set if it was canceled while [Planned].
+	Unclaimed bool `cbor:",omitempty"`
 
 	// Attempt counts, from 1, the times that the ID has run, and ContinuedOn is the peer of
 	// the next. [History.All] works them out.
@@ -174,13 +176,6 @@ func (h *History) Counts() map[State]int64 {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return maps.Clone(h.counts)
-}
-
-// Busy reports whether a statement that was created before a time is being planned, is queued or runs.
-func (h *History) Busy(before time.Time) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.ContainsFunc(h.open, func(e *Entry) bool { return e.query.State != Planned && e.query.Created <= before.UnixMicro() })
 }
 
 // clip makes text fit to keep and to send.

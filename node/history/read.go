@@ -88,17 +88,26 @@ func (l *log) queries(originAlive bool) []Query {
 // numberAttempts sorts queries and links those of one id. It drops a plan that another attempt has made needless.
 func numberAttempts(queries []Query) []Query {
 	// Peers' clocks differ, so what was lost is taken to precede what was not.
-	rank := map[State]int{Lost: -1, Planned: 1}
+	const lost, ran, onlyPlanned = 0, 1, 2
+	rank := func(q Query) int {
+		switch {
+		case q.State == Lost:
+			return lost
+		case q.State == Planned || q.Unclaimed:
+			return onlyPlanned
+		}
+		return ran
+	}
 	slices.SortFunc(queries, func(a, b Query) int {
 		if a.ID != b.ID {
 			return cmp.Compare(a.ID, b.ID)
 		}
-		return cmp.Or(cmp.Compare(rank[a.State], rank[b.State]), cmp.Compare(a.Created, b.Created))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Created, b.Created))
 	})
 	kept := queries[:0]
 	for _, q := range queries {
 		if q.Attempt = 1; len(kept) > 0 && kept[len(kept)-1].ID == q.ID {
-			if q.State == Planned {
+			if rank(q) == onlyPlanned {
 				continue
 			}
 			before := &kept[len(kept)-1]

@@ -2,10 +2,8 @@ package session
 
 import (
 	"context"
-	"sync"
 	"time"
 
-	"shoal/catalog/sqlerr"
 	"shoal/connectors/connector"
 	"shoal/node/admission"
 	"shoal/node/system"
@@ -22,8 +20,6 @@ const pauseAfter = time.Second
 type Admission struct {
 	// Small takes the queries that the planner expects to need only milliseconds, and Large the others.
 	Small, Large *admission.Queue
-	// ClientTimeout is how long a client may leave a batch unread; 0 is for ever.
-	ClientTimeout time.Duration
 }
 
 // queue returns where the statement waits for its turn, or nil if it never waits.
@@ -50,20 +46,26 @@ func scansAny(p *stages.Plan, matches func(connector.Table) bool) bool {
 	return false
 }
 
-// admitted runs the statement in its turn, for as long as its client reads.
+// Load returns the [admission.Queue.Load] that a large statement would meet on this peer, and 0 for any other.
+func (s *Statement) Load() int {
+	if large := s.job.Admission.Large; s.queue() == large {
+		return large.Load()
+	}
+	return 0
+}
+
+// admitted runs the statement in its turn.
 func (s *Statement) admitted(ctx context.Context, out pipeline.Sink) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	watched := &watchedSink{out: out, timeout: s.job.Admission.ClientTimeout, cancel: cancel}
 	if queue := s.queue(); queue != nil {
-		watched.slot = queue.Enter(s.job.request.State.User)
-		defer watched.slot.Release()
-		if err := s.awaitTurn(ctx, watched.slot); err != nil {
+		slot := queue.Enter(s.job.request.State.User)
+		defer slot.Release()
+		if err := s.awaitTurn(ctx, slot); err != nil {
 			return err
 		}
+		out = pausing(slot, out)
 	}
 	defer context.AfterFunc(ctx, func() { close(s.stopped) })()
-	return explainEnd(ctx, s.run(ctx, watched))
+	return explainEnd(ctx, s.run(ctx, out))
 }
 
 func (s *Statement) awaitTurn(ctx context.Context, slot *admission.Slot) error {
@@ -73,37 +75,21 @@ func (s *Statement) awaitTurn(ctx context.Context, slot *admission.Slot) error {
 	return s.entry.Queue(func() error { return slot.Wait(ctx) })
 }
 
-// Stopped is closed when the running statement is killed, runs out of time or gives up on its client.
+// Stopped is closed when the running statement is killed or runs out of time.
 // A sink that can block must then return an error, since the statement holds its memory until it does.
 func (s *Statement) Stopped() <-chan struct{} { return s.stopped }
 
-// A watchedSink acts on a client that does not read.
-type watchedSink struct {
-	out     pipeline.Sink
-	slot    *admission.Slot // nil for a statement that needs none
-	timeout time.Duration
-	cancel  context.CancelCauseFunc
-}
-
-func (w *watchedSink) Push(b *vector.Batch) error {
-	if w.timeout > 0 {
-		defer time.AfterFunc(w.timeout, w.giveUp).Stop()
-	}
-	if w.slot != nil {
-		var pausing sync.WaitGroup
-		pausing.Add(1)
-		timer := time.AfterFunc(pauseAfter, func() { w.slot.Pause(); pausing.Done() })
-		defer func() {
-			if !timer.Stop() {
-				pausing.Wait()
-				w.slot.Resume()
-			}
-		}()
-	}
-	return w.out.Push(b)
-}
-
-func (w *watchedSink) giveUp() {
-	w.cancel(sqlerr.New(sqlerr.QueryCanceled, "the client read none of the result for %s", w.timeout).
-		WithHint("read it sooner, or raise the peer's --client-timeout"))
+// pausing returns a sink that lends the slot while out blocks.
+func pausing(slot *admission.Slot, out pipeline.Sink) pipeline.Sink {
+	paused := make(chan struct{}, 1)
+	pause := func() { slot.Pause(); paused <- struct{}{} }
+	return pipeline.SinkFunc(func(b *vector.Batch) error {
+		timer := time.AfterFunc(pauseAfter, pause)
+		err := out.Push(b)
+		if !timer.Stop() {
+			<-paused
+			slot.Resume()
+		}
+		return err
+	})
 }

@@ -127,6 +127,9 @@ func (s *Statement) Run(ctx context.Context, out pipeline.Sink) (Outcome, error)
 	return j.outcome, nil
 }
 
+// Forget takes a statement that has not run out of the history, since its client has gone elsewhere or away.
+func (s *Statement) Forget() { s.entry.Forget() }
+
 // explainEnd replaces the error of canceled work with the reason for the cancellation.
 func explainEnd(ctx context.Context, err error) error {
 	if sqlerr.Is(err, sqlerr.QueryCanceled) {

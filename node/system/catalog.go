@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"shoal/connectors/cache"
 	"shoal/connectors/connector"
 	"shoal/gossip"
+	"shoal/node/admission"
 	"shoal/node/ask"
 	"shoal/node/history"
 	"shoal/node/link"
@@ -49,7 +51,7 @@ func New(config Config) connector.Connector {
 	runtime := func(table string) connector.Name { return connector.Name{Schema: "runtime", Table: table} }
 	c.tables = []*table{
 		{runtime("members"), Columns("name, address, state, version"), c.memberRows},
-		{runtime("nodes"), Columns("name, address, version, " + loadColumns), c.nodeRows},
+		{runtime("nodes"), Columns("name, address, version, " + loadColumns + ", load bigint"), c.nodeRows},
 		{runtime("queries"), Columns(queryColumns), c.queryRows},
 		{runtime("tasks"), Columns(taskColumns), c.taskRows},
 		{connector.Name{Schema: "metadata", Table: "conflicts"}, Columns("kind, name, reason, definition, written timestamp(6)"), c.conflictRows},
@@ -73,6 +75,9 @@ func (c *catalog) NewReader(*connector.Scan) (connector.Reader, error) { return 
 
 func (c *catalog) memberRows(context.Context) (rows []row, _ error) {
 	for _, m := range c.Members() {
+		if m.State == gossip.Alive && m.Tags[link.DrainingTag] != "" {
+			m.State = "draining"
+		}
 		rows = append(rows, Texts(m.Name, m.Addr, string(m.State), m.Version))
 	}
 	return rows, nil
@@ -89,7 +94,10 @@ func (c *catalog) nodeRows(ctx context.Context) (rows []row, _ error) {
 	loads := c.loads.All(ctx, struct{}{})
 	for _, m := range c.Members() {
 		if m.State == gossip.Alive {
-			rows = append(rows, slices.Concat(Texts(m.Name, m.Addr, m.Version), fit(loads[m.Name], Columns(loadColumns))))
+			load, err := strconv.ParseInt(m.Tags[admission.LoadTag], 10, 64)
+			gossiped := row{types.IntValue(load)}
+			gossiped[0].Null = err != nil
+			rows = append(rows, slices.Concat(Texts(m.Name, m.Addr, m.Version), fit(loads[m.Name], Columns(loadColumns)), gossiped))
 		}
 	}
 	return rows, ctx.Err()

@@ -1,0 +1,62 @@
+package flightsql
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	"shoal/catalog/sqlerr"
+	"shoal/node/admission"
+	"shoal/node/link"
+	"shoal/node/session"
+)
+
+// drainAction drains the member whose name is the action's body.
+const drainAction = "DrainMember"
+
+func (h *handler) drain(ctx context.Context, member string) error {
+	if !callerOf(ctx).user.Admin {
+		return sqlerr.New(sqlerr.PermissionDenied, "only an administrator may drain a peer")
+	}
+	return h.Drain(ctx, member)
+}
+
+func (h *handler) tag(peer, name string) string {
+	member, _ := h.Members().Member(peer)
+	return member.Tags[name]
+}
+
+func (h *handler) draining() bool { return h.tag(h.Self.Name, link.DrainingTag) != "" }
+
+// passOn reorders the peers that may run a read, which begin with this one, if it drains or a standby has less to do.
+// This peer stays among them, for a client that can reach no other.
+func (h *handler) passOn(peers []string, statement *session.Statement) []string {
+	own := statement.Load()
+	if h.draining() {
+		own = math.MaxInt
+	}
+	load := func(peer string) int {
+		if peer == h.Self.Name {
+			return own
+		}
+		if published, err := strconv.Atoi(h.tag(peer, admission.LoadTag)); err == nil {
+			return published
+		}
+		return math.MaxInt - 1 // it is still starting
+	}
+	if own > 0 {
+		slices.SortStableFunc(peers, func(a, b string) int { return cmp.Compare(load(a), load(b)) })
+	}
+	return peers
+}
+
+// turnAway has Shoal's own client plan elsewhere what could run only here, if this peer drains.
+// The peer could stop between the two calls, and leave the outcome of a write unknown.
+func (h *handler) turnAway(ctx context.Context, t ticket) error {
+	if t.Marker == "" || t.Marker == localMarker || agentOf(ctx) != ownAgent || !h.draining() || len(h.Engine.Coordinator.Peers()) == 1 {
+		return nil
+	}
+	return sqlerr.New(sqlerr.PeerLost, "peer %s is draining", h.Self.Name).WithHint("connect to another")
+}
