@@ -149,11 +149,34 @@ func (t *Transport) Open(ctx context.Context, addr string) (Stream, peer.ID, err
 			return nil, "", fmt.Errorf("%w: %w", ErrUnreachable, ctx.Err())
 		}
 	}
-	s, err := c.OpenStream(ctx)
+	s, err := c.open(ctx)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	return stream{s}, c.remote, nil
+}
+
+// open keeps ctx from yamux, which holds a stream for ever if its context ends while it opens.
+func (c *conn) open(ctx context.Context) (Stream, error) {
+	var s Stream
+	opened := make(chan error)
+	go func() {
+		var err error
+		s, err = c.OpenStream(context.WithoutCancel(ctx)) // it ends with the connection
+		select {
+		case opened <- err:
+		case <-ctx.Done():
+			if err == nil {
+				_ = s.Reset()
+			}
+		}
+	}()
+	select {
+	case err := <-opened:
+		return s, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 func (t *Transport) connected(addr string) *conn {

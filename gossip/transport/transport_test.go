@@ -1,10 +1,12 @@
 package transport
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/libp2p/go-libp2p/core/crypto"
 	"github.com/libp2p/go-libp2p/core/peer"
@@ -58,6 +60,27 @@ func TestAdmission(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestACanceledOpenLeavesNoStream(t *testing.T) {
+	addr, tr := serve(t, "key", Versions{1, 1}).listener.Addr().String(), listen(t, "key", Versions{1, 1})
+	canceled, cancel := context.WithCancel(t.Context())
+	cancel()
+	first, _, err := tr.Open(t.Context(), addr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 100 {
+		if s, _, err := tr.Open(canceled, addr); err == nil {
+			_ = s.Reset()
+		}
+	}
+	for deadline := time.Now().Add(time.Minute); tr.Streams() != 1; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d streams are open, want the first alone", tr.Streams())
+		}
+	}
+	_ = first.Reset()
 }
 
 // The listener must refuse by itself, whatever the dialer makes of its answer.
