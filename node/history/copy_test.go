@@ -45,8 +45,13 @@ func TestALogOutlivesItsPeer(t *testing.T) {
 		running(t.Context(), planned(t, a, "orphan", ""))
 		planned(t, a, "passed", "")
 		finish(t, e, "passed")
+		planned(t, a, "stopped", "")
+		ended := running(t.Context(), planned(t, e, "stopped", ""))
+		a.Kill(t.Context(), "stopped", "enough")
+		<-ended
+		planned(t, a, "unwanted", "").Forget()
 		settle()
-		wantAll(t, e, "done 1 a FINISHED", "moved 1 a RUNNING", "orphan 1 a RUNNING", "passed 1 e FINISHED")
+		wantAll(t, e, "done 1 a FINISHED", "moved 1 a RUNNING", "orphan 1 a RUNNING", "passed 1 e FINISHED", "stopped 1 e CANCELED")
 
 		time.Sleep(time.Hour)
 		if sent := network.Opened("history-keep/1"); sent != 2*copies {
@@ -57,7 +62,7 @@ func TestALogOutlivesItsPeer(t *testing.T) {
 		kill("c")
 		kill("a")
 		finish(t, e, "moved")
-		wantAll(t, peers["d"], "done 1 a FINISHED", "moved 1 a LOST e", "moved 2 e FINISHED", "orphan 1 a LOST", "passed 1 e FINISHED")
+		wantAll(t, peers["d"], "done 1 a FINISHED", "moved 1 a LOST e", "moved 2 e FINISHED", "orphan 1 a LOST", "passed 1 e FINISHED", "stopped 1 e CANCELED")
 	})
 }
 

@@ -91,3 +91,15 @@ func TestBoundsSpareWhatRuns(t *testing.T) {
 		t.Error("a canceled query succeeded")
 	}
 }
+
+func BenchmarkStatement(b *testing.B) {
+	h, err := Open(Config{Mesh: link.Alone("a"), Dir: b.TempDir(), Logger: slog.Default()})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer h.Close()
+	for b.Loop() {
+		e := h.Add("id", "ann", "SELECT 1", false)
+		_, _ = e.Plan(b.Context(), succeed), e.Run(b.Context(), succeed)
+	}
+}
