@@ -57,7 +57,7 @@ func Run(ctx context.Context, args []string, p Process) int {
 		SilenceErrors: true, SilenceUsage: true, PersistentPreRunE: p.applyDefaults,
 	}
 	root.PersistentFlags().String(configFlag, "", "TOML `FILE` whose keys are the names of flags")
-	root.AddCommand(p.demoCommand(), p.nodeCommand(), p.sqlCommand(), p.membersCommand(), p.drainCommand(), p.caCommand(),
+	root.AddCommand(p.demoCommand(), p.nodeCommand(), p.sqlCommand(), p.membersCommand(), p.drainCommand(), p.catalogCommand(), p.caCommand(),
 		p.printCommand("secret", "Print a new cluster secret", gossip.NewSecret),
 		p.printCommand("version", "Print the version", func() string {
 			return fmt.Sprintf("shoal %s (%s %s/%s)", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)

@@ -63,10 +63,7 @@ func readConfig(path string, root *cobra.Command) (map[string][]string, error) {
 	if err := toml.Unmarshal(text, &keys); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	var known []string
-	for _, cmd := range root.Commands() {
-		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
-	}
+	known := flagsBelow(root)
 	values := map[string][]string{}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		if !slices.Contains(known, key) {
@@ -81,6 +78,14 @@ func readConfig(path string, root *cobra.Command) (map[string][]string, error) {
 		}
 	}
 	return values, nil
+}
+
+func flagsBelow(parent *cobra.Command) (names []string) {
+	for _, cmd := range parent.Commands() {
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		names = append(names, flagsBelow(cmd)...)
+	}
+	return names
 }
 
 // choiceFlag declares a flag whose default is the first of its choices.

@@ -51,6 +51,7 @@ func (p Process) nodeCommand() *cobra.Command {
 	flags.IntVar(&o.limits.Queued, "max-queued", admission.DefaultQueued, "`N` large queries, and as many small ones, that may wait")
 	flags.DurationVar(&o.ClientTimeout, "client-timeout", 5*time.Minute, "`TIME` that a client may leave a result unread; 0 is for ever")
 	flags.DurationVar(&o.drainTimeout, "drain-timeout", 25*time.Second, "`TIME` that a peer that stops gives its queries to end")
+	fenceFlag(flags, &o.FenceAfter)
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "`LEVEL`: debug, info, warn or error")
 	choiceFlag(flags, &o.logFormat, "log-format", "`FORMAT` of the log", "text", "json")
 	return cmd

@@ -29,6 +29,8 @@ type Config struct {
 	DataDir string // keeps the peer's identity and whom it has met; empty keeps nothing
 	Secret  string // the cluster secret
 	Version string // of the product, shown to other peers
+	// Protocol is this release's if zero. Tests set it to stand for other releases.
+	Protocol Versions
 
 	Bind      string   // host to listen on; 127.0.0.1 if empty
 	Advertise string   // HOST or HOST:PORT that other peers dial; Bind and Port if empty
@@ -75,6 +77,7 @@ func (c *Config) validate() error {
 
 func (c *Config) applyDefaults() {
 	c.Bind = cmp.Or(c.Bind, "127.0.0.1")
+	c.Protocol = cmp.Or(c.Protocol, Versions{Oldest: oldestProtocol, Newest: ProtocolVersion})
 	c.Logger = cmp.Or(c.Logger, slog.New(slog.DiscardHandler))
 	if c.Found == nil {
 		c.Found = func() (string, error) { return rand.Text(), nil }

@@ -84,7 +84,7 @@ func (m *Mesh) meet(ctx context.Context, addr string) answer {
 		if a.err == nil {
 			a.err = m.checkName(ctx, a)
 		}
-		if a.err != nil || a.MeshID == "" { // one that does not gossip yet will call on this peer
+		if a.err != nil || a.Goodbye || a.MeshID == "" { // one that does not gossip yet will call on this peer
 			return a
 		}
 		if theirs := (View{Members: a.Members}); theirs.lists(m.Self()) && m.View().lists(a.From) {
@@ -137,6 +137,20 @@ func (m *Mesh) reconnect() {
 			if a.err != nil && !errors.Is(a.err, ErrUnreachable) {
 				m.config.Logger.Debug("cannot reconnect", "reason", a.err)
 			}
+			if errors.Is(a.err, ErrIncompatible) {
+				m.gossipWith(a.addr)
+			}
 		}
+	}
+}
+
+// gossipWith lets peers that share no protocol version list each other as [Incompatible].
+func (m *Mesh) gossipWith(addr string) {
+	target, err := parseAddress(addr)
+	if err == nil {
+		_, err = m.serf.Join([]string{target.at(GossipOffset)}, true)
+	}
+	if err != nil {
+		m.config.Logger.Debug("cannot gossip with a peer", "reason", err)
 	}
 }

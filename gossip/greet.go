@@ -13,6 +13,7 @@ import (
 const (
 	greetProtocol   = "greet"
 	greetTimeout    = 3 * time.Second
+	goodbyePatience = time.Second
 	listingPatience = 20 * time.Millisecond
 	maxGreetingSize = 16 << 20
 )
@@ -28,6 +29,8 @@ type greeting struct {
 
 	// Await asks that the answer be held, briefly, until the sender is listed as alive.
 	Await bool
+	// Goodbye says that this run of the sender is ending on purpose.
+	Goodbye bool
 }
 
 // An answer is the outcome of greeting one address.
@@ -40,7 +43,7 @@ type answer struct {
 func (m *Mesh) greeting() greeting {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	g := greeting{From: m.self, Circle: m.circle, Members: m.roster.sorted()}
+	g := greeting{From: m.self, Circle: m.circle, Members: m.roster.sorted(), Goodbye: m.leaving}
 	select {
 	case <-m.entered:
 		g.MeshID = m.state.MeshID
@@ -96,7 +99,7 @@ func (m *Mesh) answerGreeting(s Stream, h header) {
 	_ = frame.Write(s, m.greeting()) // a caller that hears nothing calls again
 }
 
-// hear merges the roster of a peer of this mesh. What a peer says of itself is
+// hear merges the roster of a peer of this mesh. That a peer is alive is
 // left to Serf, lest one that is refused for its name displace the bearer.
 func (m *Mesh) hear(g greeting) error {
 	mine := m.ID()
@@ -106,20 +109,15 @@ func (m *Mesh) hear(g greeting) error {
 	if g.MeshID != mine {
 		return errOtherMesh(g.MeshID, mine)
 	}
-	m.mu.Lock()
-	news := false
-	for _, member := range g.Members {
-		if before := m.roster[member.Name]; member.Name != g.From.Name {
-			m.roster.hear(member)
-			after := m.roster[member.Name]
-			news = news || after.Run != before.Run || after.State != before.State
+	m.learn(func(r roster) {
+		for _, member := range g.Members {
+			if member.Name != g.From.Name {
+				r.hear(member)
+			} else if g.Goodbye && member.Name != m.config.Name {
+				r.part(member)
+			}
 		}
-	}
-	m.mu.Unlock()
-	if news {
-		m.update(func() {})
-		m.saveOrLog()
-	}
+	})
 	return nil
 }
 

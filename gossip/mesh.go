@@ -22,12 +22,6 @@ import (
 	"shoal/gossip/transport"
 )
 
-// ProtocolVersion is the version of all that peers say to each other.
-const ProtocolVersion = 1
-
-// oldestProtocol is the oldest version that this peer still understands.
-const oldestProtocol = 1
-
 // Reasons why [Join] or [Mesh.Open] fails; test with [errors.Is].
 var (
 	ErrUnreachable   = transport.ErrUnreachable
@@ -57,6 +51,7 @@ type Mesh struct {
 	self     Member
 	roster   roster
 	circle   []string // see founder
+	leaving  bool
 	handlers map[string]Handler
 	handled  chan struct{} // closed and replaced when a handler is added
 
@@ -115,7 +110,7 @@ func listen(ctx context.Context, config Config) (_ *Mesh, err error) {
 		Addr:     address{m.endpoints.bindIP.String(), config.Port}.at(StreamOffset),
 		Identity: identity,
 		ProofKey: deriveKey(config.Secret, "stream admission"),
-		Protocol: transport.Versions{Oldest: oldestProtocol, Newest: ProtocolVersion},
+		Protocol: config.Protocol,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for peer streams: %w", err)
@@ -138,7 +133,7 @@ func (m *Mesh) recall(id string) {
 	m.state.Name, m.state.Members = m.config.Name, nil
 	m.self = Member{
 		Name: m.config.Name, ID: id, Addr: m.endpoints.advertised.at(0), State: Alive, Version: m.config.Version,
-		Run: max(time.Now().UnixNano(), last.Run+1), Tags: map[string]string{},
+		Protocol: m.config.Protocol, Run: max(time.Now().UnixNano(), last.Run+1), Tags: map[string]string{},
 	}
 	maps.Copy(m.self.Tags, m.config.Tags)
 	m.update(func() {})
@@ -166,8 +161,10 @@ func (m *Mesh) update(edit func()) {
 	defer m.mu.Unlock()
 	edit()
 	m.roster[m.self.Name] = m.self // a peer is the authority on itself
-	if old := m.view.Swap(m.roster.view()); old != nil {
+	view := m.roster.view(m.self.Name)
+	if old := m.view.Swap(view); old != nil {
 		close(old.changed)
+		m.warnOfIncompatible(old, view)
 	}
 }
 
@@ -183,17 +180,18 @@ func (m *Mesh) await(ctx context.Context, ok func(*View) bool) bool {
 	return true
 }
 
-// save stores the peer's state, unless it is closed: its successor may own the file by now.
+// save stores the peer's state, unless it is closed, when its successor may own the file, or
+// leaving: two peers that each recorded the other's goodbye could each restart as a majority.
 func (m *Mesh) save() error {
 	m.saving.Lock()
 	defer m.saving.Unlock()
-	if m.ctx.Err() != nil {
-		return nil
-	}
 	m.mu.Lock()
-	state := m.state
+	state, leaving := m.state, m.leaving
 	state.Members = m.roster.sorted()
 	m.mu.Unlock()
+	if m.ctx.Err() != nil || leaving {
+		return nil
+	}
 	if err := m.file.save(state); err != nil {
 		return fmt.Errorf("cannot store the peer's identity and members: %w", err)
 	}
@@ -214,7 +212,7 @@ func (m *Mesh) Forget(ctx context.Context, name string) error {
 	if !ok {
 		return fmt.Errorf("no peer is named %q", name)
 	}
-	if member.State == Alive {
+	if member.running() {
 		return fmt.Errorf("peer %q is alive; stop it before forgetting it", name)
 	}
 	member.State = forgotten
@@ -231,7 +229,15 @@ func (m *Mesh) Leave() error {
 	if m.ctx.Err() != nil {
 		return m.Close()
 	}
-	return errors.Join(m.serf.Leave(), m.Close())
+	err := m.save()
+	m.update(func() { m.leaving = true })
+	ctx, cancel := context.WithTimeout(m.ctx, goodbyePatience)
+	defer cancel()
+	m.greetAll(ctx, addresses(m.View().Alive()), false)
+	if err := m.serf.Leave(); err != nil { // the others then find it gone by their probes
+		m.config.Logger.Debug("gossip is slow to spread the goodbye", "error", err)
+	}
+	return errors.Join(err, m.Close())
 }
 
 // Close stops the peer without a word, so that the others find it [Failed].

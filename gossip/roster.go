@@ -13,11 +13,21 @@ type roster map[string]Member
 
 // observe records what Serf reports, which alone can make a member alive.
 func (r roster) observe(m Member) {
-	if known := r[m.Name]; m.State == Alive || known.State == Alive {
+	switch known := r[m.Name]; {
+	case known.State == Left && known.Run == m.Run: // Serf lags behind the goodbye
+	case m.State == Alive || known.State == Alive:
 		r[m.Name] = m
-		return
+	default:
+		r.hear(m)
 	}
-	r.hear(m)
+}
+
+// part records a member's goodbye.
+func (r roster) part(m Member) {
+	if known := r[m.Name]; known.ID == m.ID && known.Run == m.Run && known.State != forgotten {
+		known.State = Left
+		r[m.Name] = known
+	}
 }
 
 // hear merges what another peer, or an earlier run of this one, knew of a
@@ -42,7 +52,14 @@ func (r roster) sorted() []Member {
 	return slices.SortedFunc(maps.Values(r), func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
 }
 
-func (r roster) view() *View {
+// view returns the roster as the named peer sees it.
+func (r roster) view(self string) *View {
 	members := slices.DeleteFunc(r.sorted(), func(m Member) bool { return m.State == forgotten })
+	team := teamOf(r[self], (&View{Members: members}).Alive())
+	for i, m := range members {
+		if m.State == Alive && !team[m.Name] {
+			members[i].State = Incompatible
+		}
+	}
 	return &View{Members: members, changed: make(chan struct{})}
 }

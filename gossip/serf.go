@@ -3,6 +3,7 @@ package gossip
 import (
 	"fmt"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/hashicorp/memberlist"
@@ -64,10 +65,30 @@ func (m *Mesh) observe(member Member) {
 	if member.Name == m.config.Name || member.ID == m.Self().ID { // itself, perhaps under a former name
 		return
 	}
-	before, _ := m.View().Member(member.Name)
-	m.update(func() { m.roster.observe(member) })
-	if before.State != member.State || before.Run != member.Run {
+	m.learn(func(r roster) { r.observe(member) })
+}
+
+// learn edits the roster, and publishes, logs and stores what is news.
+func (m *Mesh) learn(edit func(roster)) {
+	var moved []Member
+	m.mu.Lock()
+	before, retagged := maps.Clone(m.roster), false
+	edit(m.roster)
+	for name, now := range m.roster {
+		if was := before[name]; was.State != now.State || was.Run != now.Run {
+			moved = append(moved, now)
+		} else if !maps.Equal(was.Tags, now.Tags) {
+			retagged = true
+		}
+	}
+	m.mu.Unlock()
+	if retagged || len(moved) > 0 {
+		m.update(func() {})
+	}
+	for _, member := range moved {
 		m.config.Logger.Info("membership changed", "peer", member.Name, "address", member.Addr, "state", member.State)
+	}
+	if len(moved) > 0 {
 		m.saveOrLog()
 	}
 }

@@ -17,6 +17,7 @@ const (
 	runTag       = "run"
 	versionTag   = "version"
 	protocolTag  = "protocol"
+	oldestTag    = "oldest"
 	ownTagPrefix = "."
 )
 
@@ -68,7 +69,7 @@ func checkTags(m Member) error {
 func serfTags(m Member) map[string]string {
 	tags := map[string]string{
 		idTag: m.ID, addrTag: m.Addr, versionTag: m.Version,
-		runTag: strconv.FormatInt(m.Run, 36), protocolTag: strconv.Itoa(ProtocolVersion),
+		runTag: strconv.FormatInt(m.Run, 36), protocolTag: strconv.Itoa(m.Protocol.Newest), oldestTag: strconv.Itoa(m.Protocol.Oldest),
 	}
 	for key, value := range m.Tags {
 		tags[ownTagPrefix+key] = value
@@ -78,14 +79,14 @@ func serfTags(m Member) map[string]string {
 
 func fromSerf(s serf.Member) Member {
 	m := Member{Name: s.Name, ID: s.Tags[idTag], Addr: s.Tags[addrTag], Version: s.Tags[versionTag], Tags: map[string]string{}}
-	m.Run, _ = strconv.ParseInt(s.Tags[runTag], 36, 64) // written by serfTags
-	switch s.Status {
-	case serf.StatusAlive, serf.StatusLeaving:
+	m.Run, _ = strconv.ParseInt(s.Tags[runTag], 36, 64) // serfTags wrote the numbers
+	m.Protocol.Oldest, _ = strconv.Atoi(s.Tags[oldestTag])
+	m.Protocol.Newest, _ = strconv.Atoi(s.Tags[protocolTag])
+	// Serf's own record of a leave names no run, so a stale one could take a crashed
+	// peer out of the count. Only a goodbye makes a member Left.
+	m.State = Failed
+	if s.Status == serf.StatusAlive || s.Status == serf.StatusLeaving {
 		m.State = Alive
-	case serf.StatusLeft:
-		m.State = Left
-	default:
-		m.State = Failed
 	}
 	for key, value := range s.Tags {
 		if key, ok := strings.CutPrefix(key, ownTagPrefix); ok {

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"shoal/catalog/sqlerr"
 	"shoal/catalog/store"
 	"shoal/gossip"
 	"shoal/node/admission"
@@ -49,12 +50,19 @@ func (s *status) serveReadiness(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "this peer is draining", http.StatusServiceUnavailable)
 		return
 	}
+	if err := s.users.Admit(store.User{}); err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
 	fmt.Fprintln(w, "ok")
 }
 
 func (s *status) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	credential, _ := auth.Credential(r.Header.Values("Authorization"), "Basic")
-	if _, err := auth.Basic(r.Context(), s.users, credential); err != nil {
+	if _, err := auth.Basic(r.Context(), s.users, credential); sqlerr.Is(err, sqlerr.Fenced) {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	} else if err != nil {
 		w.Header().Set("WWW-Authenticate", `Basic realm="shoal"`)
 		http.Error(w, "the metrics need a user name and its password", http.StatusUnauthorized)
 		return

@@ -38,6 +38,7 @@ type Config struct {
 	// AdminPassword is called only if this peer founds the mesh.
 	AdminPassword func() (string, error)
 	TLS           TLS
+	FenceAfter    time.Duration // see [replication.Config]
 }
 
 // A Peer is a running member of a mesh.
@@ -91,7 +92,10 @@ func (p *Peer) start(ctx context.Context) (err error) {
 	}
 	p.onClose(engine.close)
 	sessions := session.NewKeeper(mesh, engine.Coordinator.Standbys)
-	replicator := replication.Start(catalog, p.mesh, c.Logger)
+	replicator, err := replication.Start(catalog, p.mesh, replication.Config{FenceAfter: c.FenceAfter, Logger: c.Logger})
+	if err != nil {
+		return err
+	}
 	p.onClose(func() error { replicator.Close(); return nil })
 	if err := replicator.CatchUp(ctx); err != nil {
 		return err

@@ -33,8 +33,9 @@ func (v Vector) Has(s Stamp) bool { return v[s.Origin] >= s.Seq }
 type Stamp struct {
 	Origin Origin
 	Seq    uint64
-	// Time is a hybrid logical clock: Unix nanoseconds, raised past the time
-	// of every change that the author had seen.
+	// Time, in Unix nanoseconds, only ranks concurrent changes: one that has seen
+	// another supersedes it whatever their times. So it is not raised past the
+	// times that its author had seen, which would spread one wrong clock for good.
 	Time int64
 }
 
@@ -67,8 +68,8 @@ type Write struct {
 	Restrictive bool `cbor:",omitempty"`
 }
 
-// Next returns the change that origin makes after seeing s, when its wall clock reads now.
+// Next returns the change that origin makes after seeing s, when its clock reads now.
 func (s *State) Next(origin Origin, now int64, writes ...Write) Change {
-	stamp := Stamp{Origin: origin, Seq: s.vector[origin] + 1, Time: max(now, s.clock+1)}
+	stamp := Stamp{Origin: origin, Seq: s.vector[origin] + 1, Time: now}
 	return Change{Stamp: stamp, Seen: maps.Clone(s.vector), Writes: writes}
 }

@@ -90,6 +90,13 @@ func (s *State) hidden(o object) Reason {
 	return ""
 }
 
+// All yields the winning version of every visible object, in key order.
+func (s *State) All() iter.Seq[Version] {
+	return func(yield func(Version) bool) {
+		s.byKey.Ascend(func(o object) bool { return s.hidden(o) != "" || yield(o.versions[0]) })
+	}
+}
+
 // KeyOf returns the key that an object was created under, even if it is dropped.
 func (s *State) KeyOf(id ID) (Key, bool) {
 	o, ok := s.object(id)

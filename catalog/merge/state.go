@@ -55,7 +55,6 @@ func (o object) live() bool { return !o.dropped && len(o.versions) > 0 }
 // while none applies a change.
 type State struct {
 	vector Vector
-	clock  int64
 	byID   *btree.BTreeG[object]
 	byKey  *btree.BTreeG[object] // only objects that have versions
 }
@@ -75,7 +74,7 @@ func New() *State {
 // Clone returns a state that can go on without s, at a cost that does not grow
 // with the objects. It may run beside readers of s, but not beside another Clone.
 func (s *State) Clone() *State {
-	return &State{vector: maps.Clone(s.vector), clock: s.clock, byID: s.byID.Clone(), byKey: s.byKey.Clone()}
+	return &State{vector: maps.Clone(s.vector), byID: s.byID.Clone(), byKey: s.byKey.Clone()}
 }
 
 // Vector returns what s has seen. It must not be modified.
@@ -89,7 +88,7 @@ func (s *State) Apply(c Change) (bool, error) {
 	if s.vector[c.Origin] != c.Seq-1 || !s.vector.Covers(c.Seen) {
 		return false, ErrEarly
 	}
-	s.vector[c.Origin], s.clock = c.Seq, max(s.clock, c.Time)
+	s.vector[c.Origin] = c.Seq
 	for _, w := range c.Writes {
 		s.write(Version{w, c.Stamp}, c.Seen)
 	}

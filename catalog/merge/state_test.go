@@ -3,6 +3,7 @@ package merge
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -118,9 +119,6 @@ func TestNoWriteIsLostSilently(t *testing.T) {
 				if drops && visible[c.Stamp] > 0 {
 					t.Errorf("%+v is visible after %+v", c, other)
 				}
-				if other.Seen.Has(c.Stamp) && other.Time <= c.Time {
-					t.Errorf("%+v is not later than %+v", other, c)
-				}
 			}
 			if visible[c.Stamp]+listed[c.Stamp]+gone != 1 {
 				t.Errorf("%+v: visible %d, listed %d, superseded %d", c, visible[c.Stamp], listed[c.Stamp], gone)
@@ -167,5 +165,15 @@ func TestWhoWins(t *testing.T) {
 		if winner.Stamp.Origin != c.winner || len(conflicts) != 1 || conflicts[0].Stamp.Origin != c.loser || conflicts[0].Reason != c.reason {
 			t.Errorf("%s: %+v won, over %+v", c.name, winner, conflicts)
 		}
+	}
+}
+
+func TestAClockFarAheadLeavesNoTrace(t *testing.T) {
+	w := Write{ID: "x", Key: Key{Kind: "parent", Name: "x"}}
+	wrong := New().Next("wrong", math.MaxInt64, w)
+	base := applyAll(t, wrong)
+	s := applyAll(t, wrong, base.Next("sooner", 10, w), base.Next("later", 20, w))
+	if winner, _ := s.Get(w.Key); winner.Stamp != (Stamp{"later", 1, 20}) {
+		t.Errorf("%+v won", winner)
 	}
 }

@@ -1,9 +1,10 @@
 // Package replication keeps a peer's catalog level with the rest of its mesh.
 //
 // A change is pushed to every reachable peer, and synced there, before its
-// statement returns. Whatever that misses is repaired in the background: each
-// peer gossips a digest of its catalog, and peers whose digests differ swap
-// changes. A peer starts like this:
+// statement returns. Whatever that misses is repaired in rounds: each peer syncs
+// with one other, and with a few whose gossiped digest differs from its own.
+// The same rounds tell a peer whether it is fenced, and the time by the mesh's
+// clocks. A peer starts like this:
 //
 //	catalog, err := store.Open(store.Config{Dir: dir, Secret: secret})
 //	mesh, err := gossip.Join(ctx, gossip.Config{
@@ -11,7 +12,7 @@
 //		MeshID:  catalog.Snapshot().MeshID(),
 //		Found:   func() (string, error) { return catalog.Found(adminPassword) },
 //	})
-//	replicator := replication.Start(catalog, mesh, logger)
+//	replicator, err := replication.Start(catalog, mesh, replication.Config{})
 //	err = replicator.CatchUp(ctx)
 //
 // It stops by closing the three in reverse order.
@@ -23,6 +24,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -35,31 +37,50 @@ import (
 const DigestTag = "catalog"
 
 const (
-	// A peer that gossip has given up on may only be slow, so it is tried too, but briefly.
-	failedPatience = 250 * time.Millisecond
-	repairPause    = 100 * time.Millisecond
-	repairInterval = 2 * time.Second
+	retryPause     = 100 * time.Millisecond
+	reportInterval = 10 * time.Second
 )
+
+// Config describes a [Replicator]. Its zero value has the defaults.
+type Config struct {
+	// FenceAfter is how long a peer may go without syncing with a majority before it is fenced.
+	FenceAfter time.Duration
+	Clock      func() time.Time // the wall clock
+	Logger     *slog.Logger
+}
 
 // A Replicator is safe for concurrent use.
 type Replicator struct {
-	catalog *store.Store
-	mesh    *gossip.Mesh
-	logger  *slog.Logger
+	replica
+	config Config
+	mesh   *gossip.Mesh
 
 	ctx     context.Context // ends at Close
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 }
 
-// Start replicates catalog over mesh until [Replicator.Close]. A nil logger logs nothing.
-func Start(catalog *store.Store, mesh *gossip.Mesh, logger *slog.Logger) *Replicator {
-	r := &Replicator{catalog: catalog, mesh: mesh, logger: cmp.Or(logger, slog.New(slog.DiscardHandler))}
+// Start replicates catalog over mesh until [Replicator.Close].
+func Start(catalog *store.Store, mesh *gossip.Mesh, config Config) (*Replicator, error) {
+	config.FenceAfter = cmp.Or(config.FenceAfter, DefaultFenceAfter)
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
+	started := time.Now()
+	r := &Replicator{config: config, mesh: mesh, replica: replica{
+		name: mesh.Self().Name, catalog: catalog, members: func() []gossip.Member { return mesh.View().Counted() },
+		wall: config.Clock, uptime: func() time.Duration { return time.Since(started) }, fenceAfter: config.FenceAfter,
+		synced: map[string]time.Duration{}, boots: map[string]int64{},
+	}}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
-	catalog.Replicate(r.publish)
+	if err := catalog.Replicate(r); err != nil {
+		r.cancel()
+		return nil, fmt.Errorf("cannot write the catalog: %w", err)
+	}
 	mesh.Handle(protocol, r.serve)
 	r.running.Go(r.repair)
-	return r
+	return r, nil
 }
 
 // Close stops replicating. The catalog and the mesh stay open.
@@ -72,13 +93,17 @@ func (r *Replicator) Close() {
 // was called. It does not wait for peers that are down, unless this peer has
 // never received the catalog.
 func (r *Replicator) CatchUp(ctx context.Context) error {
-	for {
+	for reported := time.Now(); ; {
 		obstacle := r.tryCatchUp(ctx)
 		if obstacle == nil {
 			return ctx.Err()
 		}
+		if time.Since(reported) > reportInterval {
+			r.config.Logger.Warn("waiting for the mesh's catalog", "reason", obstacle)
+			reported = time.Now()
+		}
 		select {
-		case <-time.After(repairPause):
+		case <-time.After(retryPause):
 		case <-ctx.Done():
 			return fmt.Errorf("gave up waiting for the mesh's catalog (%w): %w", ctx.Err(), obstacle)
 		}
@@ -87,8 +112,8 @@ func (r *Replicator) CatchUp(ctx context.Context) error {
 
 func (r *Replicator) tryCatchUp(ctx context.Context) error {
 	members := r.members()
-	for i, err := range r.syncAll(ctx, members) {
-		if err != nil && members[i].State == gossip.Alive && !errors.Is(err, gossip.ErrUnreachable) {
+	for i, err := range r.callAll(ctx, members) {
+		if err != nil && members[i].State == gossip.Alive && !errors.Is(err, gossip.ErrUnreachable) && !errors.Is(err, errNotTaken) {
 			return fmt.Errorf("peer %s: %w", members[i].Name, err)
 		}
 	}
@@ -98,64 +123,55 @@ func (r *Replicator) tryCatchUp(ctx context.Context) error {
 	return nil
 }
 
-// publish ignores the statement's cancellation: the change is made, so the
-// promise about the next statement still holds.
-func (r *Replicator) publish(context.Context) (warning string) {
+// Publish syncs with every member that can be reached, and warns unless they are a majority.
+func (r *Replicator) Publish() (warning string) {
 	members := r.members()
-	have := len(slices.DeleteFunc(r.syncAll(r.ctx, members), func(err error) bool { return err != nil }))
+	have := len(slices.DeleteFunc(r.callAll(r.ctx, members), func(err error) bool { return err != nil }))
 	if have <= len(members)/2 {
 		return fmt.Sprintf("only %d of %d peers have this change; the others get it when they are back in touch", have, len(members))
 	}
 	return ""
 }
 
-// members returns those that count towards a majority, this peer included.
-func (r *Replicator) members() []gossip.Member {
-	return slices.DeleteFunc(slices.Clone(r.mesh.View().Members), func(m gossip.Member) bool { return m.State == gossip.Left })
-}
-
-// syncAll returns, for each member, nil if it is now level with this peer.
-func (r *Replicator) syncAll(ctx context.Context, members []gossip.Member) []error {
+// callAll returns, for each member, nil if it is now level with this peer.
+func (r *Replicator) callAll(ctx context.Context, members []gossip.Member) []error {
 	errs := make([]error, len(members))
-	var syncs sync.WaitGroup
+	var calls sync.WaitGroup
 	for i, member := range members {
-		if member.Name == r.mesh.Self().Name {
-			continue
+		if member.Name != r.name {
+			calls.Go(func() { errs[i] = r.call(ctx, member) })
 		}
-		syncs.Go(func() {
-			if errs[i] = r.sync(ctx, member); errs[i] != nil {
-				r.logger.Debug("cannot sync the catalog", "peer", member.Name, "error", errs[i])
-			}
-		})
 	}
-	syncs.Wait()
+	calls.Wait()
 	return errs
 }
 
-// repair gossips this peer's digest and syncs with running peers that gossip another.
+// repair runs the rounds. None waits for the last, so a frozen peer cannot get this one fenced.
 func (r *Replicator) repair() {
-	for {
-		snapshot := r.catalog.Snapshot()
-		digest := snapshot.Digest()
-		if r.mesh.Self().Tags[DigestTag] != digest {
+	rounds := time.NewTicker(r.roundInterval())
+	defer rounds.Stop()
+	random := rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64()))
+	for wasFenced := false; ; {
+		if digest := r.catalog.Snapshot().Digest(); r.mesh.Self().Tags[DigestTag] != digest {
 			if err := r.mesh.SetTag(DigestTag, digest); err != nil {
-				r.logger.Error("cannot gossip the catalog's digest", "error", err)
+				r.config.Logger.Error("cannot gossip the catalog's digest", "error", err)
 			}
 		}
-		// The pause lets pushes and tags that are on their way arrive.
 		select {
-		case <-time.After(repairPause):
+		case <-rounds.C:
 		case <-r.ctx.Done():
 			return
 		}
-		view := r.mesh.View()
-		r.syncAll(r.ctx, slices.DeleteFunc(view.Alive(), func(m gossip.Member) bool { return m.Tags[DigestTag] == digest }))
-		select {
-		case <-snapshot.Changed():
-		case <-view.Changed():
-		case <-time.After(repairInterval):
-		case <-r.ctx.Done():
-			return
+		for _, member := range r.partners(random) {
+			r.running.Go(func() { _ = r.call(r.ctx, member) }) // the next rounds try again
+		}
+		switch err := r.Fenced(); {
+		case err != nil && !wasFenced:
+			r.config.Logger.Warn("fenced", "reason", err)
+			wasFenced = true
+		case err == nil && wasFenced:
+			r.config.Logger.Info("no longer fenced")
+			wasFenced = false
 		}
 	}
 }

@@ -18,6 +18,7 @@ import (
 
 type peer struct {
 	*store.Store
+	*replication.Replicator
 	config gossip.Config
 	mesh   *gossip.Mesh
 	stop   func()
@@ -30,7 +31,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func tryStart(ctx context.Context, t *testing.T, config gossip.Config) (*peer, error) {
+func tryStart(ctx context.Context, t *testing.T, config gossip.Config, replicating replication.Config) (*peer, error) {
 	catalog, err := store.Open(store.Config{Dir: config.DataDir, Secret: config.Secret})
 	if err != nil {
 		return nil, err
@@ -41,8 +42,11 @@ func tryStart(ctx context.Context, t *testing.T, config gossip.Config) (*peer, e
 	if err != nil {
 		return nil, errors.Join(err, catalog.Close())
 	}
-	replicator := replication.Start(catalog, mesh, nil)
-	p := &peer{catalog, config, mesh, func() {
+	replicator, err := replication.Start(catalog, mesh, replicating)
+	if err != nil {
+		return nil, errors.Join(err, mesh.Close(), catalog.Close())
+	}
+	p := &peer{catalog, replicator, config, mesh, func() {
 		replicator.Close()
 		check(t, errors.Join(mesh.Close(), catalog.Close()))
 	}}
@@ -52,7 +56,7 @@ func tryStart(ctx context.Context, t *testing.T, config gossip.Config) (*peer, e
 
 func start(t *testing.T, config gossip.Config) *peer {
 	t.Helper()
-	p, err := tryStart(gossiptest.Context(t), t, config)
+	p, err := tryStart(gossiptest.Context(t), t, config, replication.Config{})
 	check(t, err)
 	return p
 }
@@ -67,7 +71,7 @@ func trio(t *testing.T) []*peer {
 		for _, other := range configs {
 			config.Join = append(config.Join, gossiptest.Addr(other))
 		}
-		starts.Go(func() { peers[i], errs[i] = tryStart(gossiptest.Context(t), t, config) })
+		starts.Go(func() { peers[i], errs[i] = tryStart(gossiptest.Context(t), t, config, replication.Config{}) })
 	}
 	starts.Wait()
 	check(t, errors.Join(errs...))
@@ -179,9 +183,14 @@ func TestPeerRestoredFromBackupDoesNotForkHistory(t *testing.T) {
 	wantView(t, "new", "SELECT 2", a, c)
 }
 
+// mute pushes nothing.
+type mute struct{ store.Mesh }
+
+func (mute) Publish() string { return "" }
+
 func TestDigestRepairsAMissedPush(t *testing.T) {
 	peers := trio(t)
-	peers[0].Replicate(nil)
+	check(t, peers[0].Replicate(mute{peers[0].Replicator}))
 	peers[0].createView(t, "v", "SELECT 1")
 	gossiptest.Await(t, peers[1].mesh, func(v *gossip.View) bool {
 		for _, m := range v.Members {
@@ -197,7 +206,7 @@ func TestDigestRepairsAMissedPush(t *testing.T) {
 func TestWrongSecretGetsNothing(t *testing.T) {
 	config := gossiptest.Config(t, "stranger", trio(t)[0].mesh.Self().Addr)
 	config.Secret = gossip.NewSecret()
-	if _, err := tryStart(gossiptest.Context(t), t, config); !errors.Is(err, gossip.ErrSecretRefused) {
+	if _, err := tryStart(gossiptest.Context(t), t, config, replication.Config{}); !errors.Is(err, gossip.ErrSecretRefused) {
 		t.Errorf("started with %v", err)
 	}
 	catalog, err := store.Open(store.Config{Dir: config.DataDir, Secret: config.Secret})
@@ -215,7 +224,8 @@ func TestPeerWithNoCatalogWaitsForOne(t *testing.T) {
 	defer mesh.Close()
 	catalog, err := store.Open(store.Config{})
 	check(t, err)
-	replicator := replication.Start(catalog, mesh, nil)
+	replicator, err := replication.Start(catalog, mesh, replication.Config{})
+	check(t, err)
 	defer replicator.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()

@@ -4,31 +4,26 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"time"
 
-	"shoal/catalog/merge"
 	"shoal/catalog/store"
 	"shoal/gossip"
 	"shoal/gossip/frame"
 )
 
 const (
-	protocol       = "catalog/1"
-	roundTimeout   = 5 * time.Second
-	changeBudget   = 1 << 20 // bytes of changes in a message, give or take one change
+	protocol    = "catalog/1"
+	turnTimeout = 5 * time.Second
+	// A peer that gossip has given up on may only be slow, so it is tried too, but briefly.
+	failedPatience = 250 * time.Millisecond
 	maxMessageSize = 4 * (changeBudget + store.MaxChangeSize)
 )
 
-// A message is one turn of a sync. Have is synced to the sender's disk, so it
-// also acknowledges the changes of the turn before.
-type message struct {
-	Have    merge.Vector
-	Changes [][]byte
-}
-
-// sync takes turns with a member until each has all that the other had at the start.
-func (r *Replicator) sync(ctx context.Context, member gossip.Member) error {
-	patience := roundTimeout
+// call syncs with a member over a stream.
+func (r *Replicator) call(ctx context.Context, member gossip.Member) (err error) {
+	defer func() { r.report(member, err) }()
+	patience := turnTimeout
 	if member.State != gossip.Alive {
 		patience = failedPatience
 	}
@@ -40,58 +35,43 @@ func (r *Replicator) sync(ctx context.Context, member gossip.Member) error {
 	}
 	defer s.Close()
 	defer context.AfterFunc(ctx, func() { _ = s.Reset() })()
-
-	mine := r.catalog.Snapshot().Vector()
-	_ = s.SetDeadline(time.Now().Add(patience))
-	if err := frame.Write(s, message{Have: mine}); err != nil {
-		return err
-	}
-	theirs, err := r.receive(s)
-	for latest := theirs; err == nil; latest, err = r.receive(s) {
-		if latest.Covers(mine) && r.catalog.Snapshot().Vector().Covers(theirs) {
-			return nil
+	return r.sync(member.Name, func(m message) (answer message, err error) {
+		_ = s.SetDeadline(time.Now().Add(patience))
+		patience = turnTimeout
+		if err = frame.Write(s, m); err == nil {
+			err = frame.Read(s, &answer, maxMessageSize)
 		}
-		if err := r.send(s, latest); err != nil {
-			return err
-		}
-	}
-	return err
+		return answer, err
+	})
 }
 
 // serve answers each turn of another peer's sync.
 func (r *Replicator) serve(s gossip.Stream, from gossip.Member) {
 	defer s.Close()
 	defer context.AfterFunc(r.ctx, func() { _ = s.Reset() })()
-	_ = s.SetDeadline(time.Now().Add(roundTimeout))
-	for r.ctx.Err() == nil {
-		theirs, err := r.receive(s)
+	var err error
+	for err == nil && r.ctx.Err() == nil {
+		var m message
+		_ = s.SetDeadline(time.Now().Add(turnTimeout))
+		if err = frame.Read(s, &m, maxMessageSize); err == nil {
+			m, err = r.answer(m)
+		}
 		if err == nil {
-			err = r.send(s, theirs)
+			_ = s.SetDeadline(time.Now().Add(turnTimeout))
+			err = frame.Write(s, m)
 		}
-		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				r.logger.Debug("a catalog sync broke off", "peer", from.Name, "error", err)
-			}
-			return
-		}
+	}
+	if !errors.Is(err, io.EOF) {
+		r.report(from, err)
 	}
 }
 
-// send starts a round with what a peer that has seen theirs lacks.
-func (r *Replicator) send(s gossip.Stream, theirs merge.Vector) error {
-	_ = s.SetDeadline(time.Now().Add(roundTimeout))
-	return frame.Write(s, message{r.catalog.Snapshot().Vector(), r.catalog.Missing(theirs, changeBudget)})
-}
-
-// receive applies the other peer's turn and returns what that peer has seen.
-func (r *Replicator) receive(s gossip.Stream) (merge.Vector, error) {
-	var m message
-	if err := frame.Read(s, &m, maxMessageSize); err != nil {
-		return nil, err
+func (r *Replicator) report(member gossip.Member, err error) {
+	level := slog.LevelDebug
+	if errors.Is(err, errNotApplied) {
+		level = slog.LevelError
 	}
-	if err := r.catalog.Receive(m.Changes); err != nil {
-		r.logger.Error("cannot apply another peer's changes to the catalog", "error", err)
-		return nil, err
+	if err != nil {
+		r.config.Logger.Log(r.ctx, level, "cannot sync the catalog", "peer", member.Name, "error", err)
 	}
-	return m.Have, nil
 }

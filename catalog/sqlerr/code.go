@@ -50,5 +50,6 @@ const (
 	QueryCanceled Code = "57014"
 	PeerLost      Code = "08006"
 	ResultLost    Code = "08R01" // the rows that a client has begun to read cannot be continued
+	Fenced        Code = "57P03" // the peer is out of touch with most of its mesh; another may serve
 	Internal      Code = "XX000"
 )

@@ -50,7 +50,7 @@ func (s *Snapshot) Catalog(name string) (Catalog, bool) {
 	if !ok {
 		return Catalog{}, false
 	}
-	return verified(s.decodeCatalog(v)), true
+	return verified(s.keyring.decodeCatalog(v)), true
 }
 
 // Catalogs returns all catalogs, the built-in ones included.
@@ -72,13 +72,13 @@ func (s *Snapshot) catalogNames() []string {
 	return slices.Compact(names)
 }
 
-func (s *Snapshot) decodeCatalog(v merge.Version) (Catalog, error) {
+func (k keyring) decodeCatalog(v merge.Version) (Catalog, error) {
 	body, err := decode[catalogBody](v)
 	if err != nil {
 		return Catalog{}, err
 	}
 	c := Catalog{Name: body.Name, Connector: body.Connector, ID: v.ID, Revision: fmt.Sprintf("%s.%d", v.Stamp.Origin, v.Stamp.Seq)}
-	properties, err := s.keyring.open(body.Properties, v.ID)
+	properties, err := k.open(body.Properties, v.ID)
 	if err == nil {
 		err = cbor.Unmarshal(properties, &c.Properties)
 	}
@@ -90,7 +90,11 @@ func (s *Snapshot) decodeCatalog(v merge.Version) (Catalog, error) {
 
 // CreateCatalog adds c. Replacing a catalog keeps its id, and so its views.
 func (s *Store) CreateCatalog(ctx context.Context, c Catalog, ifExists IfExists) (Result, error) {
-	return s.commit(ctx, func(now *Snapshot) ([]merge.Write, error) {
+	return s.commit(ctx, createCatalog(c, ifExists))
+}
+
+func createCatalog(c Catalog, ifExists IfExists) plan {
+	return func(now *Snapshot) ([]merge.Write, error) {
 		if err := cmp.Or(checkName("catalog", c.Name), checkName("connector", c.Connector)); err != nil {
 			return nil, err
 		}
@@ -108,7 +112,7 @@ func (s *Store) CreateCatalog(ctx context.Context, c Catalog, ifExists IfExists)
 		}
 		c.Properties = properties
 		return now.putCatalog(c)
-	})
+	}
 }
 
 // AlterCatalog sets some properties of a catalog and removes others.

@@ -49,7 +49,7 @@ func (s *Snapshot) describe(v merge.Version) string {
 	case kindView:
 		return verified(decode[viewBody](v)).SQL
 	case kindCatalog:
-		c := verified(s.decodeCatalog(v))
+		c := verified(s.keyring.decodeCatalog(v))
 		shown := c.Redacted()
 		var properties []string
 		for _, name := range slices.Sorted(maps.Keys(shown)) {

@@ -37,7 +37,7 @@ var ErrInUse = errors.New("the data folder is in use by another process")
 // A file is the change log on disk.
 type file struct {
 	db     *bbolt.DB
-	origin merge.Origin
+	origin merge.Origin // kept from run to run until the catalog is first replicated
 }
 
 // openFile returns the file in dir and its changes. A new file takes the given origin.
@@ -110,6 +110,14 @@ func (f *file) read(tx *bbolt.Tx) (changes [][]byte, err error) {
 		return nil
 	})
 	return changes, err
+}
+
+func (f *file) retireOrigin() error {
+	if f.origin == "" {
+		return nil
+	}
+	f.origin = ""
+	return f.db.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte(metaBucket)).Delete([]byte(originKey)) })
 }
 
 func (f *file) append(entries []logEntry) error {

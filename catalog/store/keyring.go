@@ -51,7 +51,8 @@ type sealed struct {
 
 // A keyring is the mesh record, unwrapped.
 type keyring struct {
-	wrapping []byte // derived from the cluster secret
+	wrapping []byte    // derived from the cluster secret
+	backup   BackupKey // likewise
 	meshID   string
 	keys     map[keyName][]byte
 	current  map[string]string
@@ -60,11 +61,15 @@ type keyring struct {
 type keyName struct{ use, id string }
 
 func newKeyring(secret string) keyring {
-	wrapping, err := hkdf.Key(sha256.New, []byte(secret), nil, "shoal keyring", keySize)
+	return keyring{wrapping: deriveKey(secret, "keyring"), backup: NewBackupKey(secret), keys: map[keyName][]byte{}}
+}
+
+func deriveKey(secret, use string) []byte {
+	key, err := hkdf.Key(sha256.New, []byte(secret), nil, "shoal "+use, keySize)
 	if err != nil {
 		panic(err) // only an oversized key fails
 	}
-	return keyring{wrapping: wrapping, keys: map[keyName][]byte{}}
+	return key
 }
 
 // Found mints the mesh id, the keyring and, unless adminPassword is empty, the
@@ -141,7 +146,7 @@ func (k keyring) seal(plain []byte, owner merge.ID) (sealed, error) {
 
 func (k keyring) open(s sealed, owner merge.ID) ([]byte, error) {
 	key, ok := k.keys[keyName{useSealing, s.KeyID}]
-	if !ok {
+	if !ok || len(key) != keySize {
 		return nil, fmt.Errorf("key %s is not in the keyring", s.KeyID)
 	}
 	return newCipher(key).Open(nil, nil, s.Ciphertext, []byte(owner))

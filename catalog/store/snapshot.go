@@ -54,7 +54,7 @@ func (s *Snapshot) apply(c merge.Change) (isNew bool, err error) {
 		case w.Key.Kind == kindMesh:
 			s.keyring, err = s.keyring.with(v)
 		case w.Key.Kind == kindCatalog:
-			_, err = s.decodeCatalog(v)
+			_, err = s.keyring.decodeCatalog(v)
 		case w.Key.Kind == kindView:
 			_, err = decode[viewBody](v)
 		case w.Key.Kind == kindUser:

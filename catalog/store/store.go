@@ -11,6 +11,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -47,19 +48,33 @@ type Result struct {
 	Warning string // for the user, if not empty: fewer than a majority of peers have the change
 }
 
-// A Publisher brings other peers up to date and returns a [Result.Warning].
-type Publisher func(ctx context.Context) (warning string)
+// A Mesh is what a store needs of the other peers.
+type Mesh interface {
+	// Publish brings them up to date and returns a [Result.Warning].
+	Publish() (warning string)
+	// Now is the time that they agree on.
+	Now() time.Time
+	// Fenced returns an error if this peer may have missed a change for too long.
+	Fenced() error
+}
+
+// alone is the mesh of a store that is not replicated.
+type alone struct{}
+
+func (alone) Publish() string { return "" }
+func (alone) Now() time.Time  { return time.Now() }
+func (alone) Fenced() error   { return nil }
 
 // A Store is safe for concurrent use.
 type Store struct {
 	current atomic.Pointer[Snapshot]
+	mesh    atomic.Pointer[Mesh]
 	hashing chan struct{} // bounds the memory that password checks take
 
-	mu      sync.Mutex
-	file    *file // nil in memory
-	log     changeLog
-	origin  merge.Origin
-	publish Publisher
+	mu     sync.Mutex
+	file   *file // nil in memory
+	log    changeLog
+	origin merge.Origin
 }
 
 // Open returns the catalog in config.Dir, which is empty at first.
@@ -69,6 +84,7 @@ func Open(config Config) (*Store, error) {
 	}
 	s := &Store{origin: newOrigin(), hashing: make(chan struct{}, maxConcurrentHashes)}
 	s.current.Store(emptySnapshot(config))
+	s.mesh.Store(new(Mesh(alone{})))
 	if config.Dir == "" {
 		return s, nil
 	}
@@ -79,7 +95,7 @@ func Open(config Config) (*Store, error) {
 	if err := s.apply(changes); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", f.db.Path(), err), f.db.Close())
 	}
-	s.file, s.origin = f, f.origin
+	s.file, s.origin = f, cmp.Or(f.origin, s.origin)
 	return s, nil
 }
 
@@ -96,15 +112,23 @@ func (s *Store) Close() error {
 // Snapshot returns the catalog as it is now.
 func (s *Store) Snapshot() *Snapshot { return s.current.Load() }
 
-// Replicate makes every operation wait for publish.
+// Replicate makes every operation wait until it is published to mesh.
 //
-// It also starts a new origin: were the data folder restored from a backup,
-// the old one would reuse sequence numbers that other peers already hold.
-func (s *Store) Replicate(publish Publisher) {
+// From here on, each use of the data folder has an origin of its own: were the
+// folder restored from a backup, an old one would reuse sequence numbers that
+// other peers already hold.
+func (s *Store) Replicate(mesh Mesh) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.publish, s.origin = publish, newOrigin()
+	s.mesh.Store(&mesh)
+	s.origin = newOrigin()
+	if s.file == nil {
+		return nil
+	}
+	return s.file.retireOrigin()
 }
+
+func (s *Store) peers() Mesh { return *s.mesh.Load() }
 
 // Missing returns the next encoded changes that a peer which has seen have
 // lacks, in an order that it can apply: at least one, and about budget bytes.
@@ -147,6 +171,7 @@ func (s *Store) apply(changes [][]byte) error {
 	}
 	if s.file != nil {
 		if err := s.file.append(fresh); err != nil {
+			s.origin = newOrigin() // the disk may hold the change all the same, so its number is spent
 			return sqlerr.New(sqlerr.SourceFailed, "cannot write the catalog: %v", err)
 		}
 	}
@@ -161,36 +186,45 @@ type plan func(now *Snapshot) ([]merge.Write, error)
 
 // commit publishes even when the plan writes nothing, since what made it
 // needless may itself be on its way to the other peers.
-func (s *Store) commit(ctx context.Context, p plan) (result Result, err error) {
+func (s *Store) commit(ctx context.Context, plans ...plan) (result Result, err error) {
 	if err := ctx.Err(); err != nil {
 		return result, sqlerr.From(err)
 	}
-	s.mu.Lock()
-	publish := s.publish
-	s.mu.Unlock()
-	if result.Changed, err = s.commitHere(p); err == nil && publish != nil {
-		result.Warning = publish(ctx)
+	if result.Changed, err = s.commitHere(plans...); err == nil {
+		result.Warning = s.peers().Publish() // even if ctx has ended: the next statement must see the change
 	}
 	return result, err
 }
 
-func (s *Store) commitHere(p plan) (changed bool, err error) {
+// commitHere makes one change of each plan, which sees those before it, and stores all or none.
+func (s *Store) commitHere(plans ...plan) (changed bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now := s.Snapshot()
-	writes, err := p(now)
-	if err != nil || len(writes) == 0 {
-		return false, err
+	draft, now := s.Snapshot().successor(), s.peers().Now().UnixNano()
+	var changes [][]byte
+	for _, p := range plans {
+		writes, err := p(draft)
+		if err != nil {
+			return false, err
+		}
+		if len(writes) == 0 {
+			continue
+		}
+		change := draft.state.Next(s.origin, now, writes...)
+		encoded, err := cbor.Marshal(change)
+		if err != nil {
+			return false, err
+		}
+		if len(encoded) > MaxChangeSize {
+			return false, sqlerr.New(sqlerr.LimitExceeded, "the definition takes %d bytes, over the limit of %d", len(encoded), MaxChangeSize)
+		}
+		if _, err := draft.apply(change); err != nil {
+			return false, err
+		}
+		changes = append(changes, encoded)
 	}
-	encoded, err := cbor.Marshal(now.state.Next(s.origin, time.Now().UnixNano(), writes...))
-	if err != nil {
-		return false, err
-	}
-	if len(encoded) > MaxChangeSize {
-		return false, sqlerr.New(sqlerr.LimitExceeded, "the definition takes %d bytes, over the limit of %d", len(encoded), MaxChangeSize)
-	}
-	err = s.apply([][]byte{encoded})
-	return err == nil, err
+	err = s.apply(changes)
+	return err == nil && len(changes) > 0, err
 }
 
 func newOrigin() merge.Origin { return merge.Origin(rand.Text()) }

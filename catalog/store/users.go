@@ -62,8 +62,8 @@ func (s *Snapshot) user(name string) (User, passwordHash, bool) {
 	return User{v.ID, body.Name, body.Admin}, body.Password, true
 }
 
-// Authenticate returns the user whose name and password are given. It takes
-// tens of milliseconds by design, and as long for a user that does not exist.
+// Authenticate returns the user whose name and password are given, if [Store.Admit] agrees.
+// It takes tens of milliseconds by design, and as long for a user that does not exist.
 func (s *Store) Authenticate(ctx context.Context, name, password string) (User, error) {
 	select {
 	case s.hashing <- struct{}{}:
@@ -75,16 +75,36 @@ func (s *Store) Authenticate(ctx context.Context, name, password string) (User, 
 	if subtle.ConstantTimeCompare(hash.of(password), hash.Hash) != 1 {
 		return User{}, sqlerr.New(sqlerr.InvalidCredentials, "the user name or password was refused")
 	}
-	return user, nil
+	return user, s.Admit(user)
+}
+
+// Admit returns an error unless this peer may serve user: a fenced one serves only administrators.
+func (s *Store) Admit(user User) error {
+	if user.Admin {
+		return nil
+	}
+	return s.peers().Fenced()
 }
 
 // putAdmin returns the writes that create the first administrator, if there is none.
 func (s *Snapshot) putAdmin(password string) ([]merge.Write, error) {
-	w, exists := s.target(userKey(AdminName))
-	if exists {
-		return nil, nil
-	}
 	hash := unsetHash()
 	hash.Hash = hash.of(password)
-	return s.put(w, userBody{AdminName, true, hash})
+	return createUser(userBody{AdminName, true, hash}, Keep)(s)
+}
+
+func createUser(u userBody, ifExists IfExists) plan {
+	return func(now *Snapshot) ([]merge.Write, error) {
+		if err := checkName("user", u.Name); err != nil {
+			return nil, err
+		}
+		w, exists := now.target(userKey(u.Name))
+		switch {
+		case exists && ifExists == Keep:
+			return nil, nil
+		case exists && ifExists == Fail:
+			return nil, sqlerr.New(sqlerr.DuplicateObject, "user %q already exists", u.Name)
+		}
+		return now.put(w, u)
+	}
 }

@@ -50,13 +50,20 @@ func (s *Snapshot) Views(catalog string) []View {
 }
 
 func decodeView(c Catalog, v merge.Version) View {
-	body := verified(decode[viewBody](v))
-	return View{c.Name, body.Schema, body.Name, body.SQL, body.DefaultCatalog, body.DefaultSchema, v.ID}
+	return verified(decode[viewBody](v)).view(c.Name, v.ID)
+}
+
+func (b viewBody) view(catalog string, id merge.ID) View {
+	return View{catalog, b.Schema, b.Name, b.SQL, b.DefaultCatalog, b.DefaultSchema, id}
 }
 
 // CreateView adds v. The caller has checked its SQL, and that no table has its name.
 func (s *Store) CreateView(ctx context.Context, v View, ifExists IfExists) (Result, error) {
-	return s.commit(ctx, func(now *Snapshot) ([]merge.Write, error) {
+	return s.commit(ctx, createView(v, ifExists))
+}
+
+func createView(v View, ifExists IfExists) plan {
+	return func(now *Snapshot) ([]merge.Write, error) {
 		err := cmp.Or(checkName("schema", v.Schema), checkName("view", v.Name), checkText("the view", v.SQL, v.DefaultCatalog, v.DefaultSchema))
 		if err != nil {
 			return nil, err
@@ -73,7 +80,7 @@ func (s *Store) CreateView(ctx context.Context, v View, ifExists IfExists) (Resu
 			return nil, sqlerr.New(sqlerr.DuplicateObject, "view %q already exists", c.Name+"."+v.Schema+"."+v.Name)
 		}
 		return now.put(w, viewBody{v.Schema, v.Name, v.SQL, v.DefaultCatalog, v.DefaultSchema})
-	})
+	}
 }
 
 // DropView removes a view.

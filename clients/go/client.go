@@ -94,15 +94,19 @@ func (c *Client) Drain(ctx context.Context, member string) error {
 	return c.act(ctx, &flight.Action{Type: "DrainMember", Body: []byte(member)})
 }
 
-// act has the current peer, and no other, do an action.
 func (c *Client) act(ctx context.Context, action *flight.Action) error {
-	return plain(c.peers.use(authorized(ctx, *c.token.Load()), c.peers.listed()[0], lastPatience, func(ctx context.Context, peer *conn) error {
+	return c.onCurrent(ctx, func(ctx context.Context, peer *conn) error {
 		stream, err := peer.Client.Client.DoAction(ctx, action)
 		if err == nil {
 			err = flight.ReadUntilEOF(stream)
 		}
 		return translate(err)
-	}))
+	})
+}
+
+// onCurrent makes a call to the current peer, and no other.
+func (c *Client) onCurrent(ctx context.Context, call func(context.Context, *conn) error) error {
+	return plain(c.peers.use(authorized(ctx, *c.token.Load()), c.peers.listed()[0], lastPatience, call))
 }
 
 // Close ends the connections. No peer keeps anything for the session.

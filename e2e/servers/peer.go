@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -120,7 +121,8 @@ func (p *Peer) Probe(ctx context.Context, path string) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s answers %s with %s", p.Name, path, response.Status)
+		reason, _ := io.ReadAll(response.Body) // the status will do without it
+		return fmt.Errorf("%s answers %s with %s: %s", p.Name, path, response.Status, reason)
 	}
 	return nil
 }

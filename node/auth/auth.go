@@ -47,7 +47,7 @@ func (s Signer) Sign(purpose Purpose, user store.User, life time.Duration, paylo
 	return token.SignedString(key.Secret)
 }
 
-// Verify decodes a token's payload and returns its user, or fails with [sqlerr.InvalidCredentials].
+// Verify decodes a token's payload and returns its user, or fails with [sqlerr.InvalidCredentials] or [sqlerr.Fenced].
 func (s Signer) Verify(purpose Purpose, token string, payload any) (store.User, error) {
 	now := s.Store.Snapshot()
 	namedKey := func(t *jwt.Token) (any, error) {
@@ -66,6 +66,9 @@ func (s Signer) Verify(purpose Purpose, token string, payload any) (store.User, 
 		return store.User{}, sqlerr.New(sqlerr.InvalidCredentials, "the %s has expired", purpose)
 	case err != nil || !exists || string(user.ID) != c.UserID:
 		return store.User{}, sqlerr.New(sqlerr.InvalidCredentials, "the %s is not valid in this mesh", purpose)
+	}
+	if err := s.Store.Admit(user); err != nil {
+		return store.User{}, err
 	}
 	decoding, err := cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 	if err != nil {

@@ -52,7 +52,7 @@ func grpcCode(code sqlerr.Code) codes.Code {
 		return codes.ResourceExhausted
 	case sqlerr.QueryCanceled:
 		return codes.Canceled
-	case sqlerr.PeerLost, sqlerr.SourceChanged:
+	case sqlerr.PeerLost, sqlerr.SourceChanged, sqlerr.Fenced:
 		return codes.Unavailable
 	case sqlerr.SessionLost, sqlerr.FileNotFound:
 		return codes.FailedPrecondition
