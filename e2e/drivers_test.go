@@ -130,6 +130,14 @@ func TestStockDrivers(t *testing.T) {
 				wantText(t, d.ask("close"), map[string]string{"ADBC": "^error:.*unavailable", "JDBC": "^closed"}[name])
 				wantText(t, d.query("SELECT 1"), "^error:.*unavailable") // the connection knows one address
 			})
+			t.Run("killed under TLS", func(t *testing.T) {
+				mesh, client := startEncryptedLake(t, dir)
+				d, query := startDriver(t, command, mesh.Peers[0], mesh.Peers[0].Authority()), slowQuery("encrypted")
+				d.send("begin " + query)
+				awaitQuery(t, client, query, isRunning)
+				mesh.Peers[0].Kill()
+				wantEqual(t, d.outcome(), slowOutcome)
+			})
 			scene("killed and restarted", func(t *testing.T, d driver) {
 				wantEqual(t, d.query("SELECT id FROM orders"), "3 rows, sum 6")
 				revive(t, mesh, first)

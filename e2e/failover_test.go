@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -37,9 +38,11 @@ func later(t *testing.T, e compare.Engine, query string) func() (compare.Result,
 	return wait
 }
 
+func isRunning(state string) bool { return state == "running" }
+
 func awaitRunning(t *testing.T, p *servers.Peer, query string) (id string) {
 	t.Helper()
-	return awaitQuery(t, connect(t, p), query, func(state string) bool { return state == "running" })
+	return awaitQuery(t, connect(t, p), query, isRunning)
 }
 
 // runsBesides counts the runs of a query that peers other than p have finished.
@@ -109,4 +112,35 @@ func TestAResultOutlivesItsCoordinatorUpToALimit(t *testing.T) {
 	}
 	_, log := killAtFirstByte(mesh.Peers[1], "SELECT * FROM ("+wideQuery(100_000)+"), (VALUES 1, 2, 3)")
 	wantText(t, log, "the result is lost")
+}
+
+// startEncryptedLake is startLake with TLS. It also returns the command as a client of the first peer.
+func startEncryptedLake(t *testing.T, dir string) (*servers.Mesh, servers.Remote) {
+	mesh, err := shoal(t).StartMesh(t.Context(), 0, "--memory", "1GiB", "--tls")
+	must(t, err)
+	t.Cleanup(func() { must(t, mesh.Close()) })
+	var client servers.Remote
+	for range 3 {
+		p, err := mesh.NewPeer()
+		must(t, err)
+		must(t, p.Start())
+		client = servers.Remote{Binary: shoal(t), Servers: p.Address(), Flags: []string{"--ca", p.Authority()}}
+		must(t, servers.Eventually(t.Context(), func(ctx context.Context) error {
+			_, err := client.Answer(ctx, "SELECT 1")
+			return err
+		}))
+	}
+	answer(t, client, servers.CreateLake(dir)+"; SELECT 1")
+	return mesh, remote(t, mesh.Peers[0].Address(), client.Flags...)
+}
+
+func TestFailoverUnderTLS(t *testing.T) {
+	mesh, client := startEncryptedLake(t, shop(t))
+	query := slowQuery("encrypted")
+	wait := later(t, client, query)
+	awaitQuery(t, client, query, isRunning)
+	mesh.Peers[0].Kill()
+	result, err := wait()
+	must(t, err)
+	wantEqual(t, result.Rows, slowAnswer)
 }

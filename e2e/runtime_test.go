@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
 
+	"shoal/e2e/compare"
 	"shoal/e2e/oracle"
 	"shoal/e2e/servers"
 )
@@ -74,7 +75,7 @@ func TestCancellation(t *testing.T) {
 }
 
 // awaitQuery waits until the query with the given text is in an accepted state, and returns its id.
-func awaitQuery(t *testing.T, client *servers.Client, text string, accept func(state string) bool) (id string) {
+func awaitQuery(t *testing.T, client compare.Engine, text string, accept func(state string) bool) (id string) {
 	t.Helper()
 	must(t, servers.Eventually(t.Context(), func(ctx context.Context) error {
 		found, err := client.Answer(ctx, "SELECT query_id, state FROM system.runtime.queries WHERE query = "+oracle.Quote(text))

@@ -3,6 +3,7 @@ package servers
 import (
 	"context"
 	"os/exec"
+	"path/filepath"
 
 	"shoal/e2e/compare"
 )
@@ -25,3 +26,6 @@ func (r Remote) Command(ctx context.Context) *exec.Cmd {
 func (r Remote) Answer(ctx context.Context, query string) (compare.Result, error) {
 	return answer(r.Command(ctx), query)
 }
+
+// Authority returns the file with the certificate that p's clients must trust. It is there once p is ready.
+func (p *Peer) Authority() string { return filepath.Join(p.dir, p.Name, "ca.pem") }

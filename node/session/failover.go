@@ -3,6 +3,7 @@ package session
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -10,6 +11,7 @@ import (
 	"shoal/connectors/connector"
 	"shoal/node/coordinator"
 	"shoal/node/system"
+	"shoal/planner/stages"
 )
 
 // HoldBack is how many bytes of a result are held back before its first row, so that its work can be done again.
@@ -45,12 +47,16 @@ func (j *job) protect(query *coordinator.Query) error {
 	if !j.settings.failover || len(j.Coordinator.Peers()) == 1 {
 		return nil
 	}
+	query.Options.HoldBack = HoldBack
+	if !slices.ContainsFunc(query.Plan.Stages, func(s *stages.Stage) bool { return s.Spread }) {
+		return nil // it leaves no work to adopt
+	}
 	encoding, err := cbor.CoreDetEncOptions().EncMode()
 	if err != nil {
 		return err
 	}
 	basis := sha256.New()
 	err = encoding.NewEncoder(basis).Encode([]any{j.request, j.names.Snapshot.Digest()})
-	query.Basis, query.Options.HoldBack = hex.EncodeToString(basis.Sum(nil)), HoldBack
+	query.Basis = hex.EncodeToString(basis.Sum(nil))
 	return err
 }
