@@ -17,6 +17,10 @@ type Filterer interface {
 // A Local is a [Table] that only the peer that looked it up can read, or a [Connector] whose tables are all such.
 type Local interface{ Local() }
 
+// A Pinned is a [Table] each of whose splits has the same rows however often it is read.
+// The work that follows from a split of any other table is all done again if a part of it is lost.
+type Pinned interface{ Pinned() }
+
 // A Checker is a [Connector] that can tell, when its catalog is created, whether its source is there.
 type Checker interface {
 	Check(ctx context.Context) error

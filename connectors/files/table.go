@@ -43,6 +43,9 @@ func (s *store) table(ctx context.Context, path string) (connector.Table, error)
 
 func (t *table) Schema() types.Schema { return t.schema }
 
+// Pinned holds because a split names the version of each file.
+func (t *table) Pinned() {}
+
 // Accepts implements [connector.Filterer].
 func (t *table) Accepts(filter *expr.Expr) bool { return sieve.Accepts(filter) }
 

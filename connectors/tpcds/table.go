@@ -94,6 +94,8 @@ func (t *table) column(name string) *column {
 	return nil
 }
 
+func (t *table) Pinned() {}
+
 func (t *table) Schema() types.Schema {
 	schema := make(types.Schema, len(t.columns))
 	for i, c := range t.columns {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/sec"
+	"github.com/libp2p/go-yamux/v5"
 
 	"shoal/gossip/frame"
 )
@@ -54,7 +55,7 @@ func (s ownedSocket) Close() error {
 
 // upgrade turns a socket into an admitted, multiplexed connection, or closes it.
 func (t *Transport) upgrade(raw net.Conn, as role) (_ *conn, err error) {
-	socket := ownedSocket{raw, context.AfterFunc(t.ctx, func() { _ = raw.Close() })}
+	socket := &listenedSocket{Conn: ownedSocket{raw, context.AfterFunc(t.ctx, func() { _ = raw.Close() })}}
 	defer func() {
 		if err != nil {
 			_ = socket.Close()
@@ -81,6 +82,9 @@ func (t *Transport) upgrade(raw net.Conn, as role) (_ *conn, err error) {
 	if err != nil {
 		return nil, err
 	}
+	var session *yamux.Session
+	muxed.As(&session)
+	go breakOnSilence(session, socket) // it ends with the session
 	return &conn{muxed, secured.RemotePeer()}, nil
 }
 

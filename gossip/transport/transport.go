@@ -88,6 +88,8 @@ func Listen(config Config) (*Transport, error) {
 	}
 	t := &Transport{config: config, tls: tls, muxer: *yamux.DefaultTransport}
 	t.muxer.MaxIncomingStreams = maxStreams
+	// Each peer may be connected to all others, so nothing is sent to those that it is not working with.
+	t.muxer.EnableKeepAlive, t.muxer.MeasureRTTInterval = false, 24*time.Hour
 	t.ctx, t.cancel = context.WithCancel(context.Background())
 	if t.listener, err = new(net.ListenConfig).Listen(t.ctx, "tcp", config.Addr); err != nil {
 		t.cancel()

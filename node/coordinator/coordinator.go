@@ -1,9 +1,8 @@
 // Package coordinator runs a planned query on the mesh and returns its result.
 //
-// The peer that starts a query coordinates it: it fixes the query's peers, starts
-// a task of each stage on them, deals out splits and unites runtime filters. The
-// reader gets exactly the right rows or an error: the first failure anywhere, or
-// the loss of a peer, fails the query and cancels the rest. A peer in no mesh runs
+// The peer that starts a query coordinates it: it gives each peer a share, and carries
+// orders and reports between them and the query's [schedule.Schedule], which makes all
+// decisions. The reader gets exactly the right rows or an error. A peer in no mesh runs
 // the same code. Start at [Coordinator.Start].
 package coordinator
 
@@ -11,12 +10,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
 	"shoal/node/link"
 	"shoal/node/worker"
+	"shoal/planner/plan"
 	"shoal/planner/stages"
 )
 
@@ -40,6 +41,8 @@ type Coordinator struct {
 	self    link.Peer
 	worker  *worker.Worker
 	started atomic.Uint64
+	// supervising has the control streams, which may outlast their execution by a little.
+	supervising sync.WaitGroup
 }
 
 // New returns a peer's coordinator, which takes tasks from other peers until it is closed.
@@ -48,7 +51,10 @@ func New(config Config) *Coordinator {
 }
 
 // Close ends the tasks of other peers' queries and waits for them. Executions are their readers' to close.
-func (c *Coordinator) Close() { c.worker.Close() }
+func (c *Coordinator) Close() {
+	c.worker.Close()
+	c.supervising.Wait()
+}
 
 // AwaitIdle waits until this peer has no part in any query, its own or another's, or until ctx ends.
 // What is left at [Coordinator.Close] is done again by other peers, for queries with failover.
@@ -77,16 +83,41 @@ func (c *Coordinator) Standbys(query string) []link.Peer {
 // Tasks returns this peer's running and recent tasks, whichever peer coordinates them.
 func (c *Coordinator) Tasks() []Task { return c.worker.Tasks() }
 
-// Start starts a query without waiting for any peer or source. The query is
-// canceled when ctx ends. The execution must be closed.
+// Start starts a query without waiting for any source. If this peer is a standby for an execution
+// of it whose coordinator is lost, it adopts that. The query is canceled when ctx ends. The
+// execution must be closed.
 func (c *Coordinator) Start(ctx context.Context, query Query) (*Execution, error) {
-	a := &link.Assignment{
-		Query:     query,
-		Execution: link.ExecutionID{Coordinator: c.self, Serial: c.started.Add(1)},
-		Peers:     []link.Peer{c.self},
+	a := &link.Assignment{Query: query, Execution: link.ExecutionID{Coordinator: c.self, Serial: c.started.Add(1)}, Slots: 1}
+	if query.Options.Failover && query.Basis != "" {
+		orphan, listings := c.worker.Orphan(ctx, &query)
+		if orphan != nil && len(listings) == len(scansOf(orphan.Query.Plan)) {
+			a.Query, a.Slots, a.Adopts = orphan.Query, orphan.Slots, &orphan.Execution
+			alive, _ := c.mesh.Alive()
+			others := slices.DeleteFunc(slices.Clone(alive), func(p link.Peer) bool { return p == c.self || p == a.Adopts.Coordinator })
+			return c.execute(ctx, a, others, listings)
+		}
 	}
-	if slices.ContainsFunc(query.Plan.Stages, func(s *stages.Stage) bool { return s.Spread }) {
-		a.Peers = c.Peers()
+	if !isSpread(query.Plan) {
+		return c.execute(ctx, a, nil, nil)
 	}
-	return c.execute(ctx, a)
+	others := c.Peers()[1:]
+	a.Slots += len(others)
+	return c.execute(ctx, a, others, nil)
+}
+
+func isSpread(p *stages.Plan) bool {
+	return slices.ContainsFunc(p.Stages, func(s *stages.Stage) bool { return s.Spread })
+}
+
+// scansOf returns a plan's scans, by node.
+func scansOf(p *stages.Plan) map[int]*plan.Scan {
+	scans := map[int]*plan.Scan{}
+	for _, stage := range p.Stages {
+		for n := range stage.Root.All() {
+			if op, ok := n.Op.(*plan.Scan); ok {
+				scans[n.ID] = op
+			}
+		}
+	}
+	return scans
 }

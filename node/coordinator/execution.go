@@ -2,9 +2,7 @@ package coordinator
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -12,123 +10,167 @@ import (
 	"shoal/connectors/connector"
 	"shoal/node/exchange"
 	"shoal/node/link"
+	"shoal/node/schedule"
 	"shoal/node/worker"
-	"shoal/operators/vector"
-	"shoal/planner/explain"
 	"shoal/planner/plan"
 )
 
-// windDownPatience is how long a complete query waits for other peers' last reports.
-const windDownPatience = time.Second
-
 // An Execution is one run of a query. Next and Close must not overlap; the other methods may be called at any time.
 type Execution struct {
-	assignment *link.Assignment
-	local      *worker.Share
-	result     *exchange.Reader
-	orders     []func(link.Order) // by peer
+	coordinator *Coordinator
+	assignment  *link.Assignment
+	local       *worker.Share
+	tally
 
 	ctx      context.Context // ends when the query fails, is canceled or is released
 	cancel   context.CancelCauseFunc
-	helpers  sync.WaitGroup // they end with ctx
-	remotes  sync.WaitGroup // they end with ctx too, or when their peer has wound down
-	complete chan struct{}  // closed once the last stage has put out all its rows
+	making   context.Context // ends with ctx, or once all of the result has been made
+	made     context.CancelFunc
+	helpers  sync.WaitGroup // they end with making
+	events   *link.Outbox[func()]
+	result   *exchange.Reader // nil while the result is held back
 	released bool
 	outcome  error // once released
 
-	mu           sync.Mutex
-	scans        map[int]*scan // by node
-	filters      map[plan.FilterID]*filterUnion
-	peaks        []int64 // by peer
-	measurements map[int][]explain.Measurement
+	mu       sync.Mutex // held while events are handled
+	schedule *schedule.Schedule
+	remotes  map[link.Peer]*remote
+	standbys []link.Peer
+	output   *exchange.Output // that is the result as things stand
+	launched chan struct{}    // closed once there is one
 }
 
-func (c *Coordinator) execute(ctx context.Context, a *link.Assignment) (_ *Execution, err error) {
-	e := &Execution{
-		assignment: a, complete: make(chan struct{}),
-		scans: scansOf(a), filters: unionsOf(a), peaks: make([]int64, len(a.Peers)),
-	}
-	e.ctx, e.cancel = context.WithCancelCause(ctx)
-	if e.local, err = c.worker.Start(e.ctx, a, func(r link.Report) { e.hear(0, r) }); err != nil {
-		e.cancel(err)
+// execute starts an execution on this peer and others. One that adopts another has its listings.
+func (c *Coordinator) execute(ctx context.Context, a *link.Assignment, others []link.Peer, listings map[int][]connector.Split) (_ *Execution, err error) {
+	e := &Execution{coordinator: c, assignment: a, events: link.NewOutbox[func()](), remotes: map[link.Peer]*remote{}, launched: make(chan struct{})}
+	// A random start keeps the attempts apart from those of the executions that this one follows.
+	if e.schedule, err = schedule.New(a, append([]link.Peer{c.self}, others...), link.AttemptID(rand.Uint64()>>1)); err != nil {
 		return nil, err
 	}
-	e.result, e.orders = e.local.Result(), []func(link.Order){e.local.Obey}
-
-	e.mu.Lock() // no report is heard before every peer can be given orders
-	for peer := 1; peer < len(a.Peers); peer++ {
-		orders := link.NewOutbox[link.Order]()
-		e.orders = append(e.orders, orders.Post)
-		e.spawn(&e.remotes, func() error { return e.supervise(c.mesh, peer, orders) })
+	if e.local, err = c.worker.Start(ctx, e.assignmentFor(c.self, a.Adopts), func(r link.Report) { e.hear(c.self, r) }); err != nil {
+		return nil, err
 	}
-	e.mu.Unlock()
-	if len(a.Peers) > 1 {
-		e.spawn(&e.helpers, func() error { return link.Watch(e.ctx, c.mesh, a.Peers[1:]...) })
+	e.ctx, e.cancel = context.WithCancelCause(ctx)
+	e.making, e.made = context.WithCancel(e.ctx)
+	for _, peer := range others {
+		e.enlist(peer, a.Adopts)
 	}
-	for _, s := range e.scans {
-		e.spawn(&e.helpers, func() error { return e.list(s) })
+	if isSpread(a.Query.Plan) {
+		if a.Query.Options.Failover {
+			e.standbys = c.Standbys(a.Query.ID)
+		}
+		e.spawn(e.watch)
 	}
-	e.local.Run()
+	for node, scan := range scansOf(a.Query.Plan) {
+		if splits, listed := listings[node]; listed {
+			e.deal(node, splits)
+		} else {
+			e.spawn(func() error { return e.list(node, scan) })
+		}
+	}
+	e.events.Post(func() {})
+	e.spawn(e.run)
 	return e, nil
 }
 
-// spawn runs work on a goroutine that owner waits for, and fails the query if it fails.
-func (e *Execution) spawn(owner *sync.WaitGroup, work func() error) {
-	owner.Go(func() {
+func (e *Execution) assignmentFor(peer link.Peer, adopts *link.ExecutionID) *link.Assignment {
+	a := *e.assignment
+	a.To, a.Adopts = peer, adopts
+	return &a
+}
+
+// spawn runs work on a goroutine of the execution. A failure is the query's, unless the result is beyond harm.
+func (e *Execution) spawn(work func() error) {
+	e.helpers.Go(func() {
 		var err error
-		defer func() { e.fail(err) }()
+		defer func() {
+			if err != nil && e.making.Err() == nil {
+				e.cancel(err)
+			}
+		}()
 		defer sqlerr.Recover(&err)
 		err = work()
 	})
 }
 
-// fail ends the query with err, unless that is nil or the result is complete and so beyond harm.
-func (e *Execution) fail(err error) {
-	if err != nil && !e.isComplete() {
-		e.cancel(err)
-	}
-}
-
-func (e *Execution) isComplete() bool {
-	select {
-	case <-e.complete:
-		return true
-	default:
-		return false
-	}
-}
-
-// Whole reports whether all of the result has been made, so that nothing that befalls another peer can harm it.
-func (e *Execution) Whole() bool { return e.isComplete() }
-
-// Next returns the next batch of the result, or nil after the last. A batch has
-// rows and no selection, and is valid until the next call or Close. If ctx ends
-// first, Next returns its error and the query goes on. Any other error is a
-// [*sqlerr.Error] and, like the end of the result, comes with all memory freed.
-func (e *Execution) Next(ctx context.Context) (*vector.Batch, error) {
-	if e.released {
-		return nil, e.outcome
-	}
-	if e.ctx.Err() == nil {
-		if b, err := e.nextPage(ctx); b != nil {
-			return b, nil
-		} else if err != nil && e.ctx.Err() == nil {
-			return nil, err
+// run handles events until the result has been made, and then dismisses all peers.
+func (e *Execution) run() error {
+	defer e.local.Obey(link.Order{Stop: true})
+	defer func() {
+		for _, r := range e.remotes {
+			r.dismiss()
+		}
+	}()
+	for e.making.Err() == nil {
+		events, _, err := e.events.Take(e.making)
+		if err == nil {
+			err = e.step(events)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	e.release()
-	return nil, e.outcome
+	return nil
 }
 
-func (e *Execution) nextPage(ctx context.Context) (*vector.Batch, error) {
-	if b, err := e.result.Next(ctx); b != nil || err != nil {
-		return b, err
+func (e *Execution) step(events []func()) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, handle := range events {
+		handle()
 	}
-	select { // the last task has sealed its output, and is about to say so
-	case <-e.complete:
-	case <-e.ctx.Done():
+	orders, err := e.schedule.Orders(time.Now())
+	if err != nil {
+		return err
 	}
-	return nil, nil
+	for _, order := range orders {
+		if order.To == e.coordinator.self {
+			e.local.Obey(order.Order)
+		} else {
+			e.remotes[order.To].orders.Post(order.Order)
+		}
+	}
+	for peer, r := range e.remotes {
+		if !e.schedule.Has(peer) {
+			r.dismiss()
+		}
+	}
+	if id := e.schedule.Result(); id != 0 {
+		if e.output == nil {
+			close(e.launched)
+		}
+		e.output = e.local.Output(id)
+	}
+	if e.schedule.Done() {
+		e.made()
+	}
+	return nil
+}
+
+// hear passes on a report of a peer, this one included.
+func (e *Execution) hear(peer link.Peer, report link.Report) {
+	if report.Ended != nil {
+		e.tally.add(peer.Name, report.Ended)
+	}
+	e.events.Post(func() { e.schedule.Hear(peer, report) })
+}
+
+// list asks a table for its splits.
+func (e *Execution) list(node int, scan *plan.Scan) error {
+	splits, err := scan.Table.Splits(e.making, &scan.Request)
+	if err == nil {
+		e.events.Post(func() { e.deal(node, splits) })
+	}
+	return err
+}
+
+func (e *Execution) deal(node int, splits []connector.Split) {
+	e.schedule.List(node, splits)
+	for _, peer := range e.standbys {
+		if r := e.remotes[peer]; r != nil {
+			r.orders.Post(link.Order{Listing: &link.Listing{Scan: node, Splits: splits}})
+		}
+	}
 }
 
 // Cancel stops the query on all peers. Next then fails with cause, or with sqlerr.QueryCanceled if that is nil.
@@ -142,50 +184,22 @@ func (e *Execution) Close() {
 	}
 }
 
-// release ends an execution that is complete or canceled.
+// release ends an execution that is complete or canceled. Other peers
+// free their memory in their own time, unless their last reports are wanted.
 func (e *Execution) release() {
 	e.released = true
 	if e.ctx.Err() != nil {
 		e.outcome = sqlerr.From(context.Cause(e.ctx))
-	} else if len(e.assignment.Peers) > 1 {
-		patience := time.AfterFunc(windDownPatience, func() { e.cancel(nil) })
-		e.remotes.Wait()
-		patience.Stop()
 	}
 	e.cancel(nil)
-	e.remotes.Wait()
+	e.helpers.Wait()
 	e.local.Close()
-	e.helpers.Wait() // last, since a report may start one
+	if e.outcome == nil && e.assignment.Query.Options.Analyze {
+		for _, r := range e.remotes {
+			<-r.gone
+		}
+	}
 }
 
 // PeakMemory returns the most that the query has held on any one peer.
-func (e *Execution) PeakMemory() int64 {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return max(slices.Max(e.peaks), e.local.PeakMemory())
-}
-
-// Peers returns the query's peers, the coordinator first.
-func (e *Execution) Peers() []link.Peer { return slices.Clone(e.assignment.Peers) }
-
-// Splits returns the splits of a scan, by its node, that have been granted to the peer at a position in Peers.
-func (e *Execution) Splits(scan, peer int) []connector.Split {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if s := e.scans[scan]; s != nil && peer < len(s.hands) {
-		return slices.Clone(s.hands[peer].granted)
-	}
-	return nil
-}
-
-// Measurements returns what each node did on each peer, by node, if the query
-// is being analyzed. They are complete once Next has come to the end.
-func (e *Execution) Measurements() map[int][]explain.Measurement {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	measurements := maps.Clone(e.measurements)
-	for node, peers := range measurements {
-		measurements[node] = slices.SortedFunc(slices.Values(peers), func(a, b explain.Measurement) int { return strings.Compare(a.Peer, b.Peer) })
-	}
-	return measurements
-}
+func (e *Execution) PeakMemory() int64 { return max(e.tally.peakMemory(), e.local.PeakMemory()) }

@@ -39,6 +39,11 @@ func unlisted() *table {
 	return &table{listing: func(ctx context.Context) error { return block(ctx, "", 0) }}
 }
 
+func firstStage(peer *Coordinator) Task {
+	tasks := peer.Tasks()
+	return tasks[slices.IndexFunc(tasks, func(t Task) bool { return t.Stage == 0 })]
+}
+
 func TestEachRowComesOnce(t *testing.T) {
 	eachSize(t, func(c *cluster) {
 		for _, splits := range []int{0, 1, 40} {
@@ -115,13 +120,10 @@ func (c *cluster) requireFilter(t *table, parts, keys int) {
 }
 
 // The probe cannot read until the build has, and both are far longer than any buffer.
-func TestStageReadTwiceCrossesOnceAndCannotDeadlock(t *testing.T) {
+func TestStageReadTwiceCannotDeadlock(t *testing.T) {
 	simulate(t, 2, func(c *cluster) {
 		shared := c.stage(c.scan(&table{splits: 80, rows: 50_000}), spread, stages.Shuffle)
 		c.requireCount(c.gather(c.join(c.receive(shared), c.receive(shared), 0)), 4_000_000)
-		if n := c.network.Opened(link.PageProtocol); n != 3 {
-			c.Errorf("%d transfers, want one each way for the shuffle and one for the gather", n)
-		}
 	})
 }
 
@@ -140,8 +142,8 @@ func TestSlowReaderHoldsBackEveryPeer(t *testing.T) {
 			}
 			rows += b.Len
 		}
-		// Three windows on the coordinator, and what a query may retain.
-		if peak := e.PeakMemory(); rows != 20_000_000 || peak == 0 || peak > (3*9+32)<<20 {
+		// Three windows on the coordinator.
+		if peak := e.PeakMemory(); rows != 20_000_000 || peak == 0 || peak > 3*9<<20 {
 			c.Errorf("read %d rows with a peak of %d bytes", rows, peak)
 		}
 	})
@@ -155,7 +157,7 @@ func TestSatisfiedLimitCancelsItsProducers(t *testing.T) {
 		e := c.start(c.join(c.scan(unlisted()), c.receive(limited), 0), Options{})
 		time.Sleep(time.Second)
 		for _, peer := range c.peers {
-			if task := peer.Tasks()[0]; task.State != worker.Canceled || task.Splits > 20 {
+			if task := firstStage(peer); task.State != worker.Canceled || task.Splits > 20 {
 				c.Errorf("the scan was not canceled: %+v", task)
 			}
 		}
@@ -198,7 +200,7 @@ func TestAnalysisAndTasksAccountForEveryRow(t *testing.T) {
 		synctest.Wait()
 		var measured, splits int64
 		for i, m := range e.Measurements()[scan.ID] {
-			task := c.peers[i].Tasks()[0]
+			task := firstStage(c.peers[i])
 			if task.Peer != m.Peer || task.Rows != m.Rows || task.Query != "q" || task.Coordinator != "a" || task.State != worker.Finished || m.Time == 0 {
 				c.Errorf("task %+v was measured as %+v", task, m)
 			}

@@ -40,7 +40,7 @@ func TestFirstFailureIsTheQuerysError(t *testing.T) {
 				text string
 			}{
 				{func() error { return sqlerr.New(sqlerr.DivisionByZero, "by zero \xff") }, sqlerr.DivisionByZero, "by zero \xff"},
-				{func() error { return sqlerr.New(sqlerr.SourceChanged, "changed") }, sqlerr.SourceChanged, "changed (on peer " + culprit},
+				{func() error { return sqlerr.New(sqlerr.CorruptData, "damaged") }, sqlerr.CorruptData, "damaged (on peer " + culprit},
 				{func() error { panic("boom") }, sqlerr.Internal, "boom (on peer " + culprit},
 			} {
 				shuffled := c.stage(c.scan(&table{splits: 50, reading: func(ctx context.Context, peer string, split int) error {
@@ -69,7 +69,7 @@ func TestMemoryLimitFailsOnlyItsQuery(t *testing.T) {
 	eachSize(t, func(c *cluster) {
 		build := c.stage(c.scan(&table{splits: 40, rows: 50_000}), spread, stages.Broadcast)
 		e := c.start(c.gather(c.join(c.scan(&table{splits: 1, rows: 1}), c.receive(build), 0)), Options{MemoryLimit: 4 << 20})
-		c.requireFailure(e, sqlerr.OutOfMemory, "the query's limit")
+		c.requireFailure(e, sqlerr.OutOfMemory, "out of memory")
 	})
 }
 
@@ -105,7 +105,7 @@ func TestCancellationReachesEveryPeer(t *testing.T) {
 	})
 }
 
-func TestLostPeerFailsTheQueryAtOnce(t *testing.T) {
+func TestWithoutFailoverALostPeerFailsTheQueryAtOnce(t *testing.T) {
 	for name, lose := range map[string]func(c *cluster){
 		"crashed":        func(c *cluster) { c.network.Crash("b") },
 		"silent":         func(c *cluster) { c.network.DeclareDead("b") },
@@ -151,7 +151,7 @@ func TestLostCoordinatorEndsItsTasks(t *testing.T) {
 	}
 }
 
-func TestFaultAtAnyMomentGivesTheRightRowsOrAnError(t *testing.T) {
+func TestWithoutFailoverAFaultAtAnyMomentGivesTheRightRowsOrAnError(t *testing.T) {
 	succeeded := 0
 	for seed := range uint64(150) {
 		simulate(t, 3, func(c *cluster) {

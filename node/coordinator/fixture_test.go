@@ -3,11 +3,14 @@ package coordinator
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"strconv"
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
+	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/connectors/connector"
 	"shoal/node/link"
@@ -17,6 +20,7 @@ import (
 	"shoal/operators/expr"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 	"shoal/operators/vector/vectortest"
 	"shoal/planner/plan"
@@ -30,6 +34,9 @@ type table struct {
 	// listing and reading, if set, are called first.
 	listing func(ctx context.Context) error
 	reading func(ctx context.Context, peer string, split int) error
+	// closing, if set, is called after a split's rows.
+	closing func(peer string, split int) error
+	live    bool // each reading of a split gives other values
 
 	mu      sync.Mutex
 	read    map[string]int // splits, by peer
@@ -85,7 +92,24 @@ func (s source) Read(ctx context.Context, split connector.Split, out pipeline.Si
 	for row := range values {
 		values[row] = int64(i*t.rows + row)
 	}
-	return pipeline.PushRows([]*vector.Vector{vector.Of(types.BigInt, values, nil)}, 0, t.rows, out)
+	if t.live {
+		for row, offset := 0, rand.Int64N(1<<20)<<32; row < len(values); row++ {
+			values[row] += offset
+		}
+	}
+	for b := range vector.Batches([]*vector.Vector{vector.Of(types.BigInt, values, nil)}, 0, t.rows) {
+		passed := *b
+		for _, key := range s.scan.Keys {
+			passed.Sel = key.Filter.NewSelector().Select(b.Columns[0], passed.Sel)
+		}
+		if err := out.Push(&passed); err != nil {
+			return err
+		}
+	}
+	if t.closing != nil {
+		return t.closing(s.peer, i)
+	}
+	return nil
 }
 
 // A cluster is peers named a, b, c and so on, and builds plans for them.
@@ -94,6 +118,7 @@ type cluster struct {
 	network linktest.Network
 	peers   []*Coordinator
 	pools   []*memory.Pool
+	spill   *spill.Store
 	tables  sync.Map
 
 	ids    plan.IDs
@@ -105,7 +130,7 @@ func (c *cluster) add(mesh link.Mesh) {
 	pool := memory.NewPool(1 << 30)
 	c.pools = append(c.pools, pool)
 	c.peers = append(c.peers, New(Config{
-		Mesh: mesh, Cores: pipeline.NewScheduler(2), Memory: pool,
+		Mesh: mesh, Cores: pipeline.NewScheduler(2), Memory: pool, Spill: c.spill,
 		Open: func(catalog Catalog) (connector.Connector, error) {
 			if catalog.Properties["planned"] != "yes" {
 				return nil, fmt.Errorf("opened %+v", catalog)
@@ -124,7 +149,7 @@ func simulate(t *testing.T, peers int, test func(c *cluster)) {
 			c.add(c.network.Join(string(rune('a' + i))))
 		}
 		test(c)
-		synctest.Wait()
+		time.Sleep(worker.Lease + 2*windDownPatience)
 		c.requireIdle()
 		if open := c.network.Streams(); open > 0 {
 			t.Errorf("%d streams are still open", open)
@@ -167,6 +192,16 @@ const spread, single = true, false
 // stage ends a stage at root, shuffling by its first column if at all.
 func (c *cluster) stage(root *plan.Node, spread bool, routing stages.Routing, filters ...stages.RuntimeFilter) *stages.Stage {
 	s := &stages.Stage{ID: len(c.stages), Root: root, Spread: spread, Output: stages.Output{Routing: routing, Keys: []int{0}}, Filters: filters}
+	for n := range root.All() {
+		switch op := n.Op.(type) {
+		case *plan.Scan:
+			s.Varies = s.Varies || op.Table.(*table).live
+		case *plan.Receive:
+			s.Varies = s.Varies || c.stages[op.Stage].Varies
+		case *plan.Limit:
+			s.Varies = true
+		}
+	}
 	c.stages = append(c.stages, s)
 	return s
 }
@@ -202,7 +237,11 @@ func (c *cluster) query(root *plan.Node, options Options) Query {
 
 // start has peer a coordinate the plan that ends at root.
 func (c *cluster) start(root *plan.Node, options Options) *Execution {
-	e, err := c.peers[0].Start(c.Context(), c.query(root, options))
+	return c.startOn(c.peers[0], c.query(root, options))
+}
+
+func (c *cluster) startOn(peer *Coordinator, query Query) *Execution {
+	e, err := peer.Start(c.Context(), query)
 	if err != nil {
 		c.Fatal(err)
 	}
@@ -227,7 +266,7 @@ func (c *cluster) values(e *Execution) []int64 {
 	c.Helper()
 	values, err := drain(e)
 	if err != nil {
-		c.Fatal(err)
+		c.Fatal(err, sqlerr.From(err).Stack)
 	}
 	return values
 }

@@ -11,12 +11,12 @@ import (
 const pageBytes = 1 << 20
 
 // copyPage makes a page of a batch that is large enough to be one.
-func copyPage(b *vector.Batch) *page {
+func copyPage(b *vector.Batch) *vector.Batch {
 	columns := make([]*vector.Vector, len(b.Columns))
 	for i, column := range b.Columns {
 		columns[i] = vector.Clone(column, b.Sel)
 	}
-	return newPage(columns, b.Rows())
+	return &vector.Batch{Columns: columns, Len: b.Rows()}
 }
 
 // A draft gathers small batches into a page.
@@ -73,7 +73,7 @@ func (d *draft) isFull() bool {
 }
 
 // cut returns the rows so far as a page, and leaves the draft empty.
-func (d *draft) cut() *page {
+func (d *draft) cut() *vector.Batch {
 	columns := make([]*vector.Vector, len(d.columns))
 	for i := range d.columns {
 		c := &d.columns[i]
@@ -85,9 +85,9 @@ func (d *draft) cut() *page {
 		columns[i] = vector.Clone(c.values.Vector(), nil)
 		c.values.Reset()
 	}
-	p := newPage(columns, d.rows)
+	b := &vector.Batch{Columns: columns, Len: d.rows}
 	d.rows = 0
-	return p
+	return b
 }
 
 func (d *draft) free() {

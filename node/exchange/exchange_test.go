@@ -10,14 +10,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/pipeline/pipelinetest"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 	"shoal/operators/vector/vectortest"
-	"shoal/planner/stages"
 )
 
 var (
@@ -28,15 +27,17 @@ var (
 const windowBytes = 8 << 20
 
 func newStore(retain int64) *Store {
-	return &Store{Account: memory.NewPool(1 << 30).Open(0), Cores: pipeline.NewScheduler(2), Window: windowBytes, Retain: retain}
+	account := memory.NewPool(1 << 30).Open(0)
+	return NewStore(Config{Account: account, Cores: pipeline.NewScheduler(2), Window: windowBytes, Retain: retain})
 }
 
-func route(routing stages.Routing, columns []types.Type, producers int, readers ...int) Route {
-	return Route{Output: stages.Output{Routing: routing, Keys: []int{0}}, Columns: columns, Producers: producers, Readers: readers}
+// newOutput returns an output with a partition for each count of readers.
+func newOutput(s *Store, columns []types.Type, readers ...int) *Output {
+	return s.NewOutput(context.Background(), s.config.Account, Route{Columns: columns, Keys: []int{0}, Readers: readers})
 }
 
 // produce puts out batches through one sink, as a task does.
-func produce(e *Exchange, batches ...*vector.Batch) error {
+func produce(o *Output, batches ...*vector.Batch) error {
 	var source pipeline.Morsels
 	source.Add(func(_ int, out pipeline.Sink) error {
 		for _, b := range batches {
@@ -46,11 +47,11 @@ func produce(e *Exchange, batches ...*vector.Batch) error {
 		}
 		return nil
 	})
-	output := e.Output()
-	if err := e.store.Cores.Run(e.Producing(), &pipeline.Pipeline{Source: &source, Collector: output}); err != nil {
+	cores := o.flow.store.config.Cores
+	if err := cores.Run(o.ctx, &pipeline.Pipeline{Source: &source, Collector: o}); err != nil {
 		return err
 	}
-	return output.Seal(e.Producing(), e.store.Cores)
+	return o.Seal(o.ctx, cores)
 }
 
 func must[T any](value T, err error) T {
@@ -87,13 +88,17 @@ func rowsOf(pages []*vector.Batch) (rows [][]types.Value) {
 
 func inOrder(a, b [][]types.Value) bool { return slices.CompareFunc(a, b, vectortest.CompareRows) == 0 }
 
-func sentBy(t *testing.T, from *Exchange, partition int) []byte {
+func sentBy(t *testing.T, from *Log, sequence int) []byte {
 	t.Helper()
 	var sent bytes.Buffer
-	r := must(from.Read(partition, 0))
+	r := must(from.Read(sequence))
 	defer r.Close()
 	check(t, r.Send(t.Context(), &sent))
 	return sent.Bytes()
+}
+
+func fill(t *testing.T, in *Inbox, sent []byte) error {
+	return in.Fill(t.Context(), in.flow.store.config.Account, bytes.NewReader(sent))
 }
 
 // sequence returns full batches of wide, ascending integers.
@@ -108,60 +113,56 @@ func sequence(batches int) (all []*vector.Batch) {
 	return all
 }
 
-func TestEveryRoutingDeliversItsRows(t *testing.T) {
+func TestShuffleDeliversEachRowToTheSlotOfItsKey(t *testing.T) {
 	const peers = 3
-	for seed := range uint64(16) {
-		r, routing := rand.New(rand.NewPCG(seed, 0)), stages.Routing(seed%4)
+	for seed := range uint64(6) {
+		r := rand.New(rand.NewPCG(seed, 0))
 		var (
-			ends [peers]*Exchange
-			made [peers][][]types.Value
-			got  [][]types.Value
+			stores    [peers]*Store
+			outputs   [peers]*Output
+			made, got [][]types.Value
 		)
-		for peer := range ends {
-			ends[peer] = New(t.Context(), newStore(0), route(routing, mixed, peers, 2, 2, 2), peer)
-			made[peer] = vectortest.Table(r, mixed, r.IntN(5000), 1+r.IntN(1<<r.IntN(20)))
-			check(t, produce(ends[peer], vectortest.Batches(r, mixed, made[peer])...))
+		for peer := range peers {
+			rows := vectortest.Table(r, mixed, r.IntN(5000), 1+r.IntN(1<<r.IntN(20)))
+			stores[peer], made = newStore(0), append(made, rows...)
+			outputs[peer] = newOutput(stores[peer], mixed, 1, 1, 1)
+			check(t, produce(outputs[peer], vectortest.Batches(r, mixed, rows)...))
 		}
-		all, homes := slices.Concat(made[:]...), map[types.Value]int{}
-		for peer, e := range ends {
-			for producer, partition := range e.Sources() {
-				check(t, e.Fill(t.Context(), bytes.NewReader(sentBy(t, ends[producer], partition)), 0))
+		homes := map[types.Value]int{}
+		for peer, store := range stores {
+			logs := []*Log{outputs[peer].Partition(peer)}
+			for _, other := range []int{(peer + 1) % peers, (peer + 2) % peers} {
+				inbox := store.NewInbox(mixed, 2)
+				check(t, fill(t, inbox, sentBy(t, outputs[other].Partition(peer), 0)))
+				logs = append(logs, inbox.Log())
 			}
-			rows := rowsOf(pagesOf(e.Receive()))
-			want := map[stages.Routing][][]types.Value{stages.Broadcast: all, stages.Stay: made[peer], stages.Shuffle: rows}[routing]
-			if routing == stages.Gather && peer == 0 {
-				want = all
-			}
-			second := e.Receive()
-			again := pipelinetest.Rows(t, second.Source([]int{0, 1, 2, 3, 4, 5}))
-			second.Close()
-			if !vectortest.SameRows(rows, want) || !vectortest.SameRows(again, want) {
-				t.Fatalf("seed %d: peer %d read %d and %d rows of a %s, want %d", seed, peer, len(rows), len(again), routing, len(want))
-			}
+			reader := store.NewReader()
+			check(t, reader.Follow(logs...))
+			rows := pipelinetest.Rows(t, reader.Source([]int{0, 1, 2, 3, 4, 5}))
 			for _, row := range rows {
-				if home, seen := homes[row[0]]; routing == stages.Shuffle && seen && home != peer {
+				if home, seen := homes[row[0]]; seen && home != peer {
 					t.Fatalf("seed %d: key %v went to two peers", seed, row[0])
 				}
 				homes[row[0]] = peer
 			}
 			got = append(got, rows...)
 		}
-		if routing == stages.Shuffle && !vectortest.SameRows(got, all) {
-			t.Fatalf("seed %d: the shuffle delivered %d rows of %d", seed, len(got), len(all))
+		if !vectortest.SameRows(got, made) {
+			t.Fatalf("seed %d: the shuffle delivered %d rows of %d", seed, len(got), len(made))
 		}
-		for peer, e := range ends {
-			if used, _ := e.store.Account.Usage(); used > 1<<20 || e.store.held.Load() != 0 {
-				t.Errorf("seed %d: peer %d still holds %d bytes, %d of them in pages", seed, peer, used, e.store.held.Load())
+		for peer, s := range stores {
+			if used, _ := s.config.Account.Usage(); used > 1<<20 || s.held != 0 {
+				t.Errorf("seed %d: peer %d still holds %d bytes, %d of them in pages", seed, peer, used, s.held)
 			}
 		}
 	}
 }
 
 func TestShuffleLeavesEveryBitOfTheHashBalanced(t *testing.T) {
-	e := New(t.Context(), newStore(0), route(stages.Shuffle, numbers, 1, 1, 1, 1, 1), 0)
-	check(t, produce(e, sequence(32)...))
+	o := newOutput(newStore(0), numbers, 1, 1, 1, 1)
+	check(t, produce(o, sequence(32)...))
 	for partition := range 4 {
-		rows := rowsOf(pagesOf(must(e.Read(partition, 0))))
+		rows := rowsOf(pagesOf(must(o.Partition(partition).Read(0))))
 		if share := float64(len(rows)) / (32 * vector.BatchRows); share < 0.23 || share > 0.27 {
 			t.Errorf("partition %d has %.2f of the rows", partition, share)
 		}
@@ -184,61 +185,106 @@ func TestSmallBatchesBecomeFullPagesInOrder(t *testing.T) {
 	for chunk := range slices.Chunk(rows, 70) {
 		batches = append(batches, vectortest.Batches(r, mixed, chunk)...)
 	}
-	e := New(t.Context(), newStore(0), route(stages.Gather, mixed, 1, 1), 0)
-	check(t, produce(e, batches...))
-	if pages := pagesOf(e.Receive()); len(pages) != 5 || !inOrder(rowsOf(pages), rows) {
+	o := newOutput(newStore(0), mixed, 1)
+	check(t, produce(o, batches...))
+	if pages := pagesOf(must(o.Partition(0).Read(0))); len(pages) != 5 || !inOrder(rowsOf(pages), rows) {
 		t.Errorf("got %d pages, want 5 with the rows in order", len(pages))
 	}
 }
 
 func TestRetainedPagesCanBeReadAgainFromAnySequence(t *testing.T) {
-	e, batches := New(t.Context(), newStore(1<<20), route(stages.Gather, numbers, 1, 1), 0), sequence(6)
-	check(t, produce(e, batches...))
-	pagesOf(e.Receive())
+	o, batches := newOutput(newStore(1<<20), numbers, 1), sequence(6)
+	check(t, produce(o, batches...))
+	pages := o.Partition(0)
 	for from := range len(batches) + 1 {
-		first, second := must(e.Read(0, from)), must(e.Read(0, from))
+		first, second := must(pages.Read(from)), must(pages.Read(from))
 		if want := rowsOf(batches[from:]); !inOrder(rowsOf(pagesOf(first)), want) || !inOrder(rowsOf(pagesOf(second)), want) {
 			t.Errorf("wrong rows from page %d on", from)
 		}
 	}
 
-	var sent bytes.Buffer
-	check(t, must(e.Read(0, 4)).Send(t.Context(), &sent))
-	remote := New(t.Context(), newStore(0), route(stages.Broadcast, numbers, 1, 0, 1), 1)
-	check(t, remote.Fill(t.Context(), &sent, 4))
-	if !inOrder(rowsOf(pagesOf(remote.Receive())), rowsOf(batches[4:])) {
-		t.Error("a transfer from page 4 on has the wrong rows")
+	inbox, sent := newStore(0).NewInbox(numbers, 1), sentBy(t, pages, 0)
+	if fill(t, inbox, sent[:len(sent)/2]) == nil {
+		t.Fatal("half a transfer passed for a whole one")
+	}
+	missing, _ := inbox.Missing()
+	check(t, fill(t, inbox, sentBy(t, pages, missing)))
+	if missing == 0 || !inOrder(rowsOf(pagesOf(must(inbox.Log().Read(0)))), rowsOf(batches)) {
+		t.Errorf("a transfer that was resumed at page %d has the wrong rows", missing)
 	}
 }
 
 func TestPastTheCapOnlyPagesThatAllHavePassedAreDropped(t *testing.T) {
 	const retain = 100 << 10
-	e, batches := New(t.Context(), newStore(retain), route(stages.Gather, numbers, 1, 2), 0), sequence(40)
-	check(t, produce(e, batches...))
-	pagesOf(e.Receive())
-	if pages := pagesOf(e.Receive()); len(pages) != len(batches) {
+	s, batches := newStore(retain), sequence(40)
+	o := newOutput(s, numbers, 2)
+	check(t, produce(o, batches...))
+	pagesOf(must(o.Partition(0).Read(0)))
+	if pages := pagesOf(must(o.Partition(0).Read(0))); len(pages) != len(batches) {
 		t.Errorf("the reader that came late got %d pages of %d", len(pages), len(batches))
 	}
-	if used, _ := e.store.Account.Usage(); used > retain {
+	if used, _ := s.config.Account.Usage(); used > retain {
 		t.Errorf("%d bytes are retained, over the cap of %d", used, retain)
 	}
-	if _, err := e.Read(0, 0); !sqlerr.Is(err, sqlerr.LimitExceeded) {
+	if err := s.NewReader().Follow(o.Partition(0)); !errors.Is(err, ErrDropped) {
 		t.Errorf("reading a dropped page: %v", err)
+	}
+}
+
+func TestKeptPagesGoToDiskAndComeBack(t *testing.T) {
+	account, batches := memory.NewPool(1<<20).Open(0), sequence(200)
+	space := spill.NewStore(t.TempDir(), 1<<30).Open()
+	defer space.Close()
+	s := NewStore(Config{Account: account, Spill: space, Cores: pipeline.NewScheduler(1), Window: 1 << 10})
+	o := s.NewOutput(t.Context(), account, Route{Columns: numbers, Readers: []int{1}, Keeping: Kept})
+	check(t, produce(o, batches...))
+	for range 2 {
+		if !inOrder(rowsOf(pagesOf(must(o.Partition(0).Read(0)))), rowsOf(batches)) {
+			t.Error("the rows changed")
+		}
+	}
+}
+
+func TestReaderNeverMixesTwoAttempts(t *testing.T) {
+	s := newStore(1 << 20)
+	var logs []*Log
+	for range 3 {
+		o := newOutput(s, numbers, 1)
+		check(t, produce(o, sequence(2)...))
+		logs = append(logs, o.Partition(0))
+	}
+	untouched, begun, ended := s.NewReader(), s.NewReader(), s.NewReader()
+	for _, r := range []*Reader{untouched, begun, ended} {
+		check(t, r.Follow(logs[0]))
+	}
+	must(begun.Next(t.Context()))
+	for must(ended.Next(t.Context())) != nil {
+		continue
+	}
+	if check(t, untouched.Follow(logs[1:]...)); len(pagesOf(untouched)) != 4 {
+		t.Error("a reader that had taken nothing did not turn to the new logs")
+	}
+	if check(t, ended.Follow(logs[1:]...)); len(pagesOf(ended)) != 0 {
+		t.Error("a reader that had come to the end got more")
+	}
+	followed := begun.Follow(logs[1:]...)
+	if _, err := begun.Next(t.Context()); !errors.Is(followed, ErrSpoiled) || !errors.Is(err, ErrSpoiled) {
+		t.Errorf("a reader that had begun got %v and %v", followed, err)
 	}
 }
 
 func TestProducerWaitsForReadersUnlessOneIsStarved(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e, batches := New(t.Context(), newStore(0), route(stages.Shuffle, numbers, 1, 1, 1), 0), sequence(1500)
-		produced := make(chan error, 1)
-		go func() { produced <- produce(e, batches...) }()
+		s, batches := newStore(0), sequence(1500)
+		o, produced := newOutput(s, numbers, 1, 1), make(chan error, 1)
+		go func() { produced <- produce(o, batches...) }()
 		synctest.Wait()
-		if _, peak := e.store.Account.Usage(); len(produced) > 0 || peak > windowBytes+pageBytes {
+		if _, peak := s.config.Account.Usage(); len(produced) > 0 || peak > windowBytes+pageBytes {
 			t.Fatalf("with no reader the producer ran to %d bytes", peak)
 		}
 		// One partition is read to its end before the other is begun.
 		rows := 0
-		for _, b := range slices.Concat(pagesOf(e.Receive()), pagesOf(must(e.Read(1, 0)))) {
+		for _, b := range slices.Concat(pagesOf(must(o.Partition(0).Read(0))), pagesOf(must(o.Partition(1).Read(0)))) {
 			rows += b.Len
 		}
 		if check(t, <-produced); rows != len(batches)*vector.BatchRows {
@@ -249,10 +295,10 @@ func TestProducerWaitsForReadersUnlessOneIsStarved(t *testing.T) {
 
 func TestProducerKeepsToThePaceOfItsSlowestPartition(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := New(t.Context(), newStore(0), route(stages.Shuffle, numbers, 1, 1, 1), 0)
-		produced := make(chan error, 1)
-		go func() { produced <- produce(e, sequence(2000)...) }()
-		fast := e.Receive()
+		s := newStore(0)
+		o, produced := newOutput(s, numbers, 1, 1), make(chan error, 1)
+		go func() { produced <- produce(o, sequence(2000)...) }()
+		fast := must(o.Partition(0).Read(0))
 		for range 2 { // two workers that wait must not keep waking each other
 			go func() {
 				for must(fast.Next(context.Background())) != nil {
@@ -260,32 +306,13 @@ func TestProducerKeepsToThePaceOfItsSlowestPartition(t *testing.T) {
 				}
 			}()
 		}
-		for slow := must(e.Read(1, 0)); must(slow.Next(t.Context())) != nil; {
+		for slow := must(o.Partition(1).Read(0)); must(slow.Next(t.Context())) != nil; {
 			time.Sleep(stallPatience / 2)
 		}
 		check(t, <-produced)
-		if _, peak := e.store.Account.Usage(); peak > windowBytes+pageBytes {
+		if _, peak := s.config.Account.Usage(); peak > windowBytes+pageBytes {
 			t.Errorf("the producer ran to %d bytes", peak)
 		}
 		synctest.Wait()
-	})
-}
-
-func TestProducerIsCanceledWhenItsLastReaderLeaves(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		e := New(t.Context(), newStore(0), route(stages.Gather, numbers, 1, 2), 0)
-		produced := make(chan error, 1)
-		go func() { produced <- produce(e, sequence(1000)...) }()
-		e.Receive().Close()
-		if synctest.Wait(); len(produced) > 0 {
-			t.Fatalf("stopped with a reader still to come: %v", <-produced)
-		}
-		e.Receive().Close()
-		if err := <-produced; !errors.Is(err, ErrUnwanted) {
-			t.Errorf("the producer ended with %v", err)
-		}
-		if _, err := e.Read(0, 0); err == nil {
-			t.Error("output that will never be complete can be read")
-		}
 	})
 }

@@ -1,31 +1,37 @@
 package exchange
 
 import (
-	"context"
 	"slices"
 
+	"shoal/catalog/types"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
 
 // vectorOverhead is about what a vector takes apart from its values.
 const vectorOverhead = 256
 
-// A page is a dense batch that never changes. It lives on the Go heap, so a
-// reader may go on using one that has been dropped.
+// A page is a dense batch that never changes, in memory or on disk. It lives on
+// the Go heap, so a reader may go on using one that has been dropped.
 type page struct {
-	vector.Batch
-	size int64
-	end  int64 // the bytes in its log up to and including it
+	batch *vector.Batch
+	file  *spill.File
+	block spill.Block
+	size  int64
+	end   int64 // the bytes in its log up to and including it
 }
 
-func newPage(columns []*vector.Vector, rows int) *page {
-	p := &page{Batch: vector.Batch{Columns: columns, Len: rows}}
-	p.size = int64(p.Size() + vectorOverhead*(len(columns)+1))
-	return p
+// load is called on a copy of the page that was made under the store's lock.
+func (p page) load() (*vector.Batch, error) {
+	if p.batch != nil {
+		return p.batch, nil
+	}
+	return p.file.Read(p.block)
 }
 
-// A log is a sequence of pages and the places of its readers.
-type log struct {
+// A Log is the pages of one partition, and the places of its readers.
+type Log struct {
+	flow  *flow
 	first int // the sequence number of pages[0]
 	pages []*page
 
@@ -37,81 +43,168 @@ type log struct {
 	stalled        bool  // no reader has taken a page for a while, though another log was starved
 }
 
-// A cursor is one reader's place in a log.
-type cursor struct {
-	flow *flow
-	log  *log
-	next int
-}
+func (l *Log) end() int { return l.first + len(l.pages) }
 
-func (l *log) end() int { return l.first + len(l.pages) }
+func (l *Log) hasReaders() bool { return l.awaited+len(l.cursors) > 0 }
 
-func (l *log) hasReaders() bool { return l.awaited+len(l.cursors) > 0 }
-
-func (l *log) add(p *page) {
-	l.written += p.size
-	p.end = l.written
-	l.pages, l.starved = append(l.pages, p), false
-}
-
-// take returns the page at c, which must be there, and moves on.
-func (c *cursor) take() *page {
-	p := c.log.pages[c.next-c.log.first]
-	c.next++
-	if p.end > c.log.taken {
-		c.log.taken, c.log.stalled = p.end, false
+func (l *Log) wakeReaders() {
+	for _, c := range l.cursors {
+		c.reader.changed.wake()
 	}
-	return p
 }
 
-func (l *log) dropPassed() (freed int64) {
-	if l.awaited > 0 {
-		return 0
+// trim drops the pages that all readers have passed, unless they can be retained.
+func (l *Log) trim() {
+	if s := l.flow.store; l.flow.keeping == Passing || s.held > s.config.Retain {
+		l.dropPassed()
+	}
+}
+
+func (l *Log) dropPassed() {
+	if l.awaited > 0 || l.flow.keeping == Kept {
+		return
 	}
 	passed := l.end()
 	for _, c := range l.cursors {
 		passed = min(passed, c.next)
 	}
-	for ; l.first < passed; l.first++ {
-		freed += l.pages[0].size
+	l.dropBefore(passed)
+}
+
+func (l *Log) dropBefore(sequence int) {
+	for ; l.first < sequence; l.first++ {
+		l.flow.store.release(l.pages[0])
 		l.pages[0], l.pages = nil, l.pages[1:]
 	}
-	return freed
 }
 
-// A flow is logs that have the same writers, who wait and stop together.
-type flow struct {
-	logs     []*log
-	writers  int // that have not finished
-	window   int64
-	retained bool
-
-	ctx     context.Context // of the writers
-	abandon context.CancelCauseFunc
+// A cursor is one reader's place in a log.
+type cursor struct {
+	reader *Reader
+	log    *Log
+	next   int
 }
 
-func (f *flow) open(ctx context.Context, logs int, window int64) {
-	f.window = window
-	f.ctx, f.abandon = context.WithCancelCause(ctx)
-	for range logs {
-		f.logs = append(f.logs, new(log))
+func (c *cursor) hasPage() bool { return !c.log.flow.discarded && c.next < c.log.end() }
+
+func (c *cursor) atEnd() bool {
+	return !c.log.flow.discarded && c.log.flow.sealed && c.next == c.log.end()
+}
+
+// take returns the page at c, which must be there, and moves on.
+func (c *cursor) take() page {
+	p := c.log.pages[c.next-c.log.first]
+	c.next++
+	if p.end > c.log.taken {
+		c.log.taken, c.log.stalled = p.end, false
 	}
-}
-
-func (f *flow) cursor(partition, sequence int) *cursor {
-	l := f.logs[partition]
-	c := &cursor{flow: f, log: l, next: sequence}
-	l.cursors, l.awaited = append(l.cursors, c), max(0, l.awaited-1)
-	return c
+	return *p
 }
 
 func (c *cursor) close() {
 	c.log.cursors = slices.DeleteFunc(c.log.cursors, func(other *cursor) bool { return other == c })
-	c.flow.abandonIfUnread()
+	c.log.trim()
+	c.log.flow.changed.wake()
 }
 
-func (f *flow) abandonIfUnread() {
-	if f.writers > 0 && !slices.ContainsFunc(f.logs, (*log).hasReaders) {
-		f.abandon(ErrUnwanted)
+// Keeping says what becomes of pages that all known readers have passed.
+type Keeping uint8
+
+// The ways of keeping.
+const (
+	Retained Keeping = iota // they stay while there is room
+	Passing                 // they are dropped
+	Kept                    // they stay, on disk if need be, and the writers wait for no reader
+)
+
+// A flow is logs that have the same writers, who wait and stop together.
+type flow struct {
+	store   *Store
+	columns []types.Type
+	logs    []*Log
+	window  int64
+	keeping Keeping
+	file    *spill.File
+
+	sealed, discarded bool
+	changed           signal
+}
+
+func (s *Store) newFlow(columns []types.Type, readers []int, keeping Keeping, window int64) *flow {
+	f := &flow{store: s, columns: columns, window: max(window, 1), keeping: keeping, file: s.config.Spill.NewFile(columns)}
+	for _, awaited := range readers {
+		f.logs = append(f.logs, &Log{flow: f, awaited: awaited})
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.flows[f] = true
+	return f
+}
+
+// add appends a page to a log, and reports whether its writer should now wait for room.
+func (f *flow) add(partition int, b *vector.Batch) (full bool, err error) {
+	s, l := f.store, f.logs[partition]
+	p := &page{batch: b, file: f.file, size: int64(b.Size() + vectorOverhead*(len(b.Columns)+1))}
+	// The memory is reserved outside Do, so that the store itself can give way for it.
+	if err := s.holder.Reserve(p.size); err != nil {
+		return false, err
+	}
+	err = s.holder.Do(func() error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.held += p.size; f.discarded {
+			s.release(p)
+			return nil
+		}
+		l.written += p.size
+		p.end, l.pages, l.starved = l.written, append(l.pages, p), false
+		l.trim()
+		l.wakeReaders()
+		if l.taken == 0 {
+			f.changed.wake() // for [Output.Await]
+		}
+		full = !f.hasRoom()
+		return nil
+	})
+	return full, err
+}
+
+// spill moves a page to disk, unless it has left memory already.
+func (f *flow) spill(p *page) error {
+	s := f.store
+	s.mu.Lock()
+	b := p.batch
+	s.mu.Unlock()
+	if b == nil {
+		return nil
+	}
+	block, err := f.file.Write(b)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.block = block
+	s.release(p)
+	return nil
+}
+
+func (f *flow) seal() {
+	f.store.mu.Lock()
+	defer f.store.mu.Unlock()
+	f.sealed = true
+	for _, l := range f.logs {
+		l.wakeReaders()
+	}
+}
+
+func (f *flow) discard() {
+	f.store.mu.Lock()
+	defer f.store.mu.Unlock()
+	f.discarded = true
+	for _, l := range f.logs {
+		l.dropBefore(l.end())
+	}
+	delete(f.store.flows, f)
+	f.changed.wake()
 }

@@ -2,30 +2,72 @@ package exchange
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
+	"shoal/catalog/types"
+	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/vector"
 )
 
-// An Output is the collector that ends a task: it routes rows to partitions and cuts them into pages.
+// A Route says how an attempt's rows are divided, and who is to read them.
+type Route struct {
+	Columns []types.Type
+	// Keys are the positions of the columns by whose hash rows are divided.
+	Keys []int
+	// Readers has, for each partition, the number of readers that are known to be coming.
+	Readers []int
+	Keeping Keeping
+	// Lead is how many bytes further than the store's window this output may run ahead of its readers.
+	Lead int64
+}
+
+// An Output is the collector that ends an attempt: it routes rows to partitions and cuts them into pages.
 type Output struct {
 	// Rows and Bytes count what has been put out so far.
 	Rows, Bytes atomic.Int64
 
-	exchange *Exchange
-	sinks    pipeline.Locals[*sink]
+	ctx     context.Context
+	account *memory.Account
+	keys    []int
+	flow    *flow
+	sinks   pipeline.Locals[*sink]
+	lends   atomic.Bool
 }
 
-// Output returns the collector for this peer's task. It is called once.
-func (e *Exchange) Output() *Output { return &Output{exchange: e} }
+// NewOutput returns the output of an attempt that runs until ctx ends, and charges its own memory to account.
+func (s *Store) NewOutput(ctx context.Context, account *memory.Account, route Route) *Output {
+	return &Output{
+		ctx: ctx, account: account, keys: route.Keys,
+		flow: s.newFlow(route.Columns, route.Readers, route.Keeping, s.config.Window+route.Lead),
+	}
+}
+
+// Partition returns the pages of a partition.
+func (o *Output) Partition(partition int) *Log { return o.flow.logs[partition] }
+
+// Lends reports whether a page refers to a dictionary, which may be in the attempt's memory.
+func (o *Output) Lends() bool { return o.lends.Load() }
+
+// Discard drops all pages. Readers that have not come to the end never will.
+func (o *Output) Discard() { o.flow.discard() }
+
+// Await waits until the first partition has so many bytes, and then reports true; or until the output is discarded.
+func (o *Output) Await(ctx context.Context, bytes int64) (filled bool, err error) {
+	f := o.flow
+	err = f.store.await(ctx, &f.changed, func() bool {
+		filled = !f.discarded && f.logs[0].written >= max(bytes, 1)
+		return filled || f.discarded
+	})
+	return filled, err
+}
 
 // Open implements [pipeline.Collector].
 func (o *Output) Open() (pipeline.Sink, error) {
-	e := o.exchange
-	s := &sink{output: o, drafts: make([]draft, len(e.output.logs)), rows: make([][]int32, len(e.output.logs))}
+	s := &sink{output: o, drafts: make([]draft, len(o.flow.logs)), rows: make([][]int32, len(o.flow.logs))}
 	for i := range s.drafts {
-		s.drafts[i] = newDraft(e.store.Account, len(e.route.Columns))
+		s.drafts[i] = newDraft(o.account, len(o.flow.columns))
 	}
 	return o.sinks.Add(s), nil
 }
@@ -40,7 +82,7 @@ func (o *Output) Seal(context.Context, *pipeline.Scheduler) error {
 			s.drafts[partition].free()
 		}
 	}
-	o.exchange.finish(&o.exchange.output)
+	o.flow.seal()
 	return nil
 }
 
@@ -56,11 +98,11 @@ type sink struct {
 }
 
 func (s *sink) Push(b *vector.Batch) error {
-	e := s.output.exchange
+	o := s.output
 	if len(s.drafts) == 1 {
 		s.rows[0] = b.Sel
 	} else {
-		s.shuffle(b, e.route.Keys)
+		s.shuffle(b, o.keys)
 	}
 	for partition, rows := range s.rows {
 		if err := s.write(partition, &vector.Batch{Columns: b.Columns, Len: b.Len, Sel: rows}); err != nil {
@@ -71,7 +113,7 @@ func (s *sink) Push(b *vector.Batch) error {
 		return nil
 	}
 	s.full = false
-	return e.store.Cores.Wait(func() error { return e.awaitRoom(e.output.ctx, &e.output) })
+	return o.flow.store.config.Cores.Wait(func() error { return o.flow.awaitRoom(o.ctx) })
 }
 
 // shuffle divides b's rows among the partitions. The hash is mixed again, since
@@ -117,10 +159,13 @@ func (s *sink) flush(partition int) error {
 	return nil
 }
 
-func (s *sink) add(partition int, p *page) (err error) {
+func (s *sink) add(partition int, b *vector.Batch) (err error) {
 	o := s.output
-	o.Rows.Add(int64(p.Len))
-	o.Bytes.Add(int64(p.Size()))
-	s.full, err = o.exchange.add(&o.exchange.output, partition, p)
+	o.Rows.Add(int64(b.Len))
+	o.Bytes.Add(int64(b.Size()))
+	if slices.ContainsFunc(b.Columns, func(v *vector.Vector) bool { return v.Dict != nil }) {
+		o.lends.Store(true)
+	}
+	s.full, err = o.flow.add(partition, b)
 	return err
 }

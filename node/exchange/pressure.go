@@ -11,7 +11,7 @@ import (
 const stallPatience = 250 * time.Millisecond
 
 func (f *flow) isStarved() bool {
-	return slices.ContainsFunc(f.logs, func(l *log) bool { return l.starved && l.hasReaders() })
+	return slices.ContainsFunc(f.logs, func(l *Log) bool { return l.starved && l.hasReaders() })
 }
 
 // hasRoom reports whether the writers may go on. Only the furthest reader of each
@@ -23,14 +23,14 @@ func (f *flow) hasRoom() bool {
 			unread += l.written - l.taken
 		}
 	}
-	return unread < f.window
+	return unread < f.window || f.keeping == Kept || f.discarded
 }
 
 // awaitRoom blocks a writer of f until it may go on.
-func (e *Exchange) awaitRoom(ctx context.Context, f *flow) error {
+func (f *flow) awaitRoom(ctx context.Context) error {
 	for {
 		room, taken := false, make([]int64, len(f.logs))
-		err := e.await(ctx, func() bool {
+		err := f.store.await(ctx, &f.changed, func() bool {
 			for i, l := range f.logs {
 				taken[i] = l.taken
 			}
@@ -41,22 +41,22 @@ func (e *Exchange) awaitRoom(ctx context.Context, f *flow) error {
 			return err
 		}
 		patience, cancel := context.WithTimeout(ctx, stallPatience)
-		err = e.await(patience, f.hasRoom)
+		err = f.store.await(patience, &f.changed, f.hasRoom)
 		expired := patience.Err() != nil
 		cancel()
 		if !expired || ctx.Err() != nil {
 			return err
 		}
-		e.markStalled(f, taken)
+		f.markStalled(taken)
 	}
 }
 
 // markStalled marks the logs that have unread pages and have not been read past taken.
-func (e *Exchange) markStalled(f *flow, taken []int64) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+func (f *flow) markStalled(taken []int64) {
+	f.store.mu.Lock()
+	defer f.store.mu.Unlock()
 	for i, l := range f.logs {
 		l.stalled = l.taken == taken[i] && l.taken < l.written
 	}
-	e.wake()
+	f.changed.wake()
 }

@@ -2,8 +2,9 @@ package exchange
 
 import (
 	"context"
+	"errors"
+	"slices"
 
-	"shoal/catalog/sqlerr"
 	"shoal/operators/pipeline"
 	"shoal/operators/vector"
 )
@@ -11,38 +12,84 @@ import (
 // morselPages is the most pages in a morsel.
 const morselPages = 8
 
-// A Reader takes each of its pages once. It is safe for concurrent use, and must be closed.
+// Why a reader cannot go on.
+var (
+	ErrSpoiled = errors.New("rows have been read that no longer count")
+	ErrDropped = errors.New("the pages of an exchange are no longer retained")
+	errClosed  = errors.New("the reader of an exchange is closed")
+)
+
+// A Reader takes each page of the logs that it follows once. It must be closed.
 type Reader struct {
-	exchange *Exchange
-	cursors  []*cursor
-	turn     int // the cursor to try first, so that none is starved by another
-	closed   bool
+	store     *Store
+	cursors   []*cursor
+	turn      int // the cursor to try first, so that none is starved by another
+	following bool
+	ended     bool
+	err       error
+	changed   signal
 }
 
-// Receive returns a reader of all rows that are routed to this peer.
-func (e *Exchange) Receive() *Reader {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	r := &Reader{exchange: e, cursors: []*cursor{e.inbox.cursor(0, 0)}}
-	if partition, ok := e.route.partition(e.self, e.self); ok {
-		r.cursors = append(r.cursors, e.output.cursor(partition, 0))
+// NewReader returns a reader that waits until it is told what to follow.
+func (s *Store) NewReader() *Reader { return &Reader{store: s} }
+
+// Read returns a reader of l alone, from the page numbered sequence on, or [ErrDropped].
+func (l *Log) Read(sequence int) (*Reader, error) {
+	r := &Reader{store: l.flow.store, following: true}
+	r.store.mu.Lock()
+	defer r.store.mu.Unlock()
+	if err := r.attach(l, sequence); err != nil {
+		return nil, err
 	}
-	return r
+	return r, nil
 }
 
-// Read returns a reader of one partition of this peer's output, from the page numbered sequence on.
-func (e *Exchange) Read(partition, sequence int) (*Reader, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	switch {
-	case e.self >= e.route.Producers || partition < 0 || partition >= len(e.output.logs):
-		return nil, sqlerr.New(sqlerr.Internal, "this peer's output has no partition %d", partition)
-	case e.output.ctx.Err() != nil:
-		return nil, sqlerr.New(sqlerr.QueryCanceled, "the task that was to make these pages has been canceled")
-	case sequence < e.output.logs[partition].first:
-		return nil, sqlerr.New(sqlerr.LimitExceeded, "page %d of an exchange is no longer retained", sequence)
+func (r *Reader) attach(l *Log, sequence int) error {
+	if sequence < l.first && !l.flow.discarded {
+		return ErrDropped
 	}
-	return &Reader{exchange: e, cursors: []*cursor{e.output.cursor(partition, sequence)}}, nil
+	c := &cursor{reader: r, log: l, next: sequence}
+	r.cursors, l.cursors, l.awaited = append(r.cursors, c), append(l.cursors, c), max(0, l.awaited-1)
+	return nil
+}
+
+// Follow says which logs are r's rows from now on, unless r has come to the end of those that were.
+// It fails, and so does r for good, with [ErrSpoiled] if r has taken a page from any other.
+func (r *Reader) Follow(logs ...*Log) error {
+	r.store.mu.Lock()
+	defer r.store.mu.Unlock()
+	if r.ended || r.err != nil {
+		return nil
+	}
+	defer r.changed.wake()
+	r.following = true
+	wanted := make(map[*Log]bool, len(logs))
+	for _, l := range logs {
+		wanted[l] = true
+	}
+	r.cursors = slices.DeleteFunc(r.cursors, func(c *cursor) bool {
+		if wanted[c.log] {
+			delete(wanted, c.log)
+			return false
+		}
+		if c.close(); c.next > 0 {
+			r.err = ErrSpoiled
+		}
+		return true
+	})
+	for _, l := range logs {
+		if r.err == nil && wanted[l] {
+			r.err = r.attach(l, 0)
+		}
+	}
+	return r.err
+}
+
+// Ended reports whether r has taken all pages of the logs that it followed.
+func (r *Reader) Ended() bool {
+	r.store.mu.Lock()
+	defer r.store.mu.Unlock()
+	return r.ended
 }
 
 // Next returns the next page, which must not be changed, or nil after the last.
@@ -52,36 +99,42 @@ func (r *Reader) Next(ctx context.Context) (*vector.Batch, error) {
 	if len(pages) == 0 {
 		return nil, err
 	}
-	return &pages[0].Batch, nil
+	return pages[0].load()
 }
 
 // take waits for a page, and returns up to most of them, or none after the last.
-func (r *Reader) take(ctx context.Context, most int) (pages []*page, err error) {
-	closed := false
-	err = r.exchange.await(ctx, func() bool {
-		if closed = r.closed; closed {
+func (r *Reader) take(ctx context.Context, most int) (pages []page, err error) {
+	var failure error
+	err = r.store.await(ctx, &r.changed, func() bool {
+		if failure = r.err; failure != nil || r.ended {
 			return true
 		}
-		pages = r.takeReady(most)
-		return len(pages) > 0 || !r.starve()
+		if pages = r.takeReady(most); len(pages) == 0 {
+			r.ended = r.following && !r.starve()
+		}
+		return len(pages) > 0 || r.ended
 	})
-	if closed {
-		return nil, ErrUnwanted
+	if err != nil {
+		return nil, err
 	}
-	return pages, err
+	return pages, failure
 }
 
-func (r *Reader) takeReady(most int) (pages []*page) {
+func (r *Reader) takeReady(most int) (pages []page) {
 	r.turn++
-	for i := range r.cursors {
+	for i := 0; i < len(r.cursors) && len(pages) < most; i++ {
 		c := r.cursors[(r.turn+i)%len(r.cursors)]
-		hadRoom := c.flow.hasRoom()
-		for len(pages) < most && c.next < c.log.end() {
+		if !c.hasPage() {
+			continue
+		}
+		f := c.log.flow
+		hadRoom := f.hasRoom()
+		for len(pages) < most && c.hasPage() {
 			pages = append(pages, c.take())
 		}
-		r.exchange.trim(c.flow, c.log)
-		if !hadRoom && c.flow.hasRoom() {
-			r.exchange.wake()
+		c.log.trim()
+		if !hadRoom && f.hasRoom() {
+			f.changed.wake()
 		}
 	}
 	return pages
@@ -90,11 +143,11 @@ func (r *Reader) takeReady(most int) (pages []*page) {
 // starve tells the writers that r is waiting for them, and reports whether any is left.
 func (r *Reader) starve() (more bool) {
 	for _, c := range r.cursors {
-		if c.flow.writers == 0 {
+		if c.atEnd() {
 			continue
 		}
-		if !c.log.starved && !c.flow.hasRoom() {
-			r.exchange.wake()
+		if !c.log.starved && !c.log.flow.hasRoom() {
+			c.log.flow.changed.wake()
 		}
 		c.log.starved, more = true, true
 	}
@@ -103,15 +156,15 @@ func (r *Reader) starve() (more bool) {
 
 // Close gives up the pages that r has not taken. It may be called again.
 func (r *Reader) Close() {
-	e := r.exchange
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	r.closed = true
+	r.store.mu.Lock()
+	defer r.store.mu.Unlock()
 	for _, c := range r.cursors {
 		c.close()
-		e.trim(c.flow, c.log)
 	}
-	e.wake()
+	if r.cursors = nil; !r.ended && r.err == nil {
+		r.err = errClosed
+	}
+	r.changed.wake()
 }
 
 // Source returns r's pages as morsels, with the columns at the given positions.
@@ -130,9 +183,13 @@ func (s source) Next(ctx context.Context) (pipeline.Morsel, error) {
 	return func(_ int, out pipeline.Sink) error {
 		b := vector.Batch{Columns: make([]*vector.Vector, len(s.positions))}
 		for _, p := range pages {
-			b.Len = p.Len
+			whole, err := p.load()
+			if err != nil {
+				return err
+			}
+			b.Len = whole.Len
 			for i, position := range s.positions {
-				b.Columns[i] = p.Columns[position]
+				b.Columns[i] = whole.Columns[position]
 			}
 			if err := out.Push(&b); err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"shoal/catalog/sqlerr"
+	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/wire"
 )
@@ -39,7 +40,7 @@ func sealFrame(frame []byte, sequence int) {
 	binary.LittleEndian.PutUint32(frame, checksum(frame))
 }
 
-// Send writes the pages of r, which came from [Exchange.Read], to w as they are made.
+// Send writes the pages of r, which came from [Log.Read], to w as they are made.
 func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 	var (
 		e      wire.Encoder
@@ -48,7 +49,9 @@ func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 	)
 	for sequence := r.cursors[0].next; ; {
 		pages, err := r.take(ctx, morselPages)
-		if err != nil {
+		if ctx.Err() != nil { // a peer that has been cut off must get nothing that was made since
+			return context.Cause(ctx)
+		} else if err != nil {
 			return err
 		}
 		if len(pages) == 0 {
@@ -58,9 +61,13 @@ func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 		}
 		out = out[:0]
 		for _, p := range pages {
+			b, err := p.load()
+			if err != nil {
+				return err
+			}
 			start := len(out)
 			out = append(out, header[:]...)
-			if out = e.Append(out, &p.Batch); len(out)-start > math.MaxInt32 {
+			if out = e.Append(out, b); len(out)-start > math.MaxInt32 {
 				return sqlerr.New(sqlerr.LimitExceeded, "a batch of more than 2 GiB cannot be sent to another peer")
 			}
 			sealFrame(out[start:], sequence)
@@ -72,13 +79,34 @@ func (r *Reader) Send(ctx context.Context, w io.Writer) error {
 	}
 }
 
-// Fill reads into the inbox what another peer sends of its output from the page
-// numbered sequence on. It succeeds once for each peer that routes rows to this one.
-func (e *Exchange) Fill(ctx context.Context, from io.Reader, sequence int) error {
-	frames := frameReader{from: from, account: e.store.Account}
-	defer func() { memory.Free(frames.account, frames.buffer) }()
-	d := wire.Decoder{Account: e.store.Account, Columns: e.route.Columns}
-	for ; ; sequence++ {
+// An Inbox holds the pages of one partition on another peer, for one reader.
+type Inbox struct{ flow *flow }
+
+// NewInbox returns an empty inbox. It is one of so many that feed its reader, and share a window.
+func (s *Store) NewInbox(columns []types.Type, of int) *Inbox {
+	return &Inbox{s.newFlow(columns, []int{1}, Passing, s.config.Window/int64(of))}
+}
+
+// Log returns the pages.
+func (in *Inbox) Log() *Log { return in.flow.logs[0] }
+
+// Discard drops all pages.
+func (in *Inbox) Discard() { in.flow.discard() }
+
+// Missing returns the number of the next page, and whether more are to come.
+func (in *Inbox) Missing() (sequence int, more bool) {
+	in.flow.store.mu.Lock()
+	defer in.flow.store.mu.Unlock()
+	return in.Log().end(), !in.flow.sealed
+}
+
+// Fill reads what another peer sends from the missing page on. After a failure it may be called again.
+// The dictionaries that come with the pages are charged to account until that closes.
+func (in *Inbox) Fill(ctx context.Context, account *memory.Account, from io.Reader) error {
+	frames := frameReader{from: from, account: account}
+	defer func() { memory.Free(account, frames.buffer) }()
+	d := wire.Decoder{Account: account, Columns: in.flow.columns}
+	for sequence, _ := in.Missing(); ; sequence++ {
 		body, err := frames.next(sequence)
 		if errors.Is(err, io.EOF) {
 			return io.ErrUnexpectedEOF
@@ -86,16 +114,16 @@ func (e *Exchange) Fill(ctx context.Context, from io.Reader, sequence int) error
 			return err
 		}
 		if len(body) == 0 {
-			e.finish(&e.inbox)
+			in.flow.seal()
 			return nil
 		}
 		b, err := d.Decode(body)
 		if err != nil {
 			return err
 		}
-		full, err := e.add(&e.inbox, 0, newPage(b.Columns, b.Len))
+		full, err := in.flow.add(0, b)
 		if full {
-			err = e.awaitRoom(ctx, &e.inbox)
+			err = in.flow.awaitRoom(ctx)
 		}
 		if err != nil {
 			return err

@@ -13,23 +13,22 @@ import (
 	"shoal/catalog/types"
 	"shoal/operators/vector"
 	"shoal/operators/vector/vectortest"
-	"shoal/planner/stages"
 )
 
 var texts = []types.Type{types.Varchar}
 
 func encode(t *testing.T, columns []types.Type, batches ...*vector.Batch) []byte {
-	e := New(t.Context(), newStore(0), route(stages.Gather, columns, 2, 1, 0), 1)
-	check(t, produce(e, batches...))
-	return sentBy(t, e, 0)
+	o := newOutput(newStore(0), columns, 1)
+	check(t, produce(o, batches...))
+	return sentBy(t, o.Partition(0), 0)
 }
 
 func decode(t *testing.T, columns []types.Type, sent []byte) ([]*vector.Batch, error) {
-	e := New(t.Context(), newStore(0), route(stages.Broadcast, columns, 1, 0, 1), 1)
-	if err := e.Fill(t.Context(), bytes.NewReader(sent), 0); err != nil {
+	inbox := newStore(0).NewInbox(columns, 1)
+	if err := fill(t, inbox, sent); err != nil {
 		return nil, err
 	}
-	return pagesOf(e.Receive()), nil
+	return pagesOf(must(inbox.Log().Read(0))), nil
 }
 
 // coded returns full batches over one dictionary of 40-byte strings.

@@ -1,22 +1,13 @@
 package link
 
-import (
-	"time"
-
-	"shoal/catalog/sqlerr"
-	"shoal/connectors/connector"
-	"shoal/operators/keyfilter"
-	"shoal/planner/plan"
-	"shoal/planner/stages"
-)
+import "shoal/planner/stages"
 
 // The protocols. Messages may gain fields within a version; readers skip those that they do not know.
 const (
 	// ControlProtocol carries an assignment, then orders one way and reports the other.
-	// The end of the reports says that the peer has freed the query's memory. A reset cancels the query.
+	// The end of the reports says that the peer has freed the query's memory.
 	ControlProtocol = "query/1"
-	// PageProtocol carries a fetch, then pages the other way. A byte after the fetch
-	// says that no more are wanted.
+	// PageProtocol carries a fetch, then a reply and pages the other way. The reader ends it, with a reset.
 	PageProtocol = "pages/1"
 )
 
@@ -58,77 +49,46 @@ type ExecutionID struct {
 	Serial      uint64
 }
 
-// An Assignment has a peer start its tasks of a query.
+// An Assignment gives a peer a share in an execution. Orders then say what to run.
 type Assignment struct {
 	Query     Query
 	Execution ExecutionID
-	// Peers begin with the coordinator. Within an execution, a peer is known by its position here.
-	Peers []Peer
+	// Slots is the number of parts into which a shuffle divides its rows.
+	Slots int
+	// To is the peer that is meant, and not a later run of it.
+	To Peer
+	// Adopts, unless nil, is an execution whose coordinator is lost. The peer carries
+	// over what it has of that one, if anything, and reports an [Inventory] first.
+	Adopts *ExecutionID `cbor:",omitempty"`
 }
 
-// PeersOf returns the peers that have a task of the stage.
-func (a *Assignment) PeersOf(stage *stages.Stage) []Peer {
+// SlotsOf returns the number of tasks among which a stage's input is divided.
+func (a *Assignment) SlotsOf(stage *stages.Stage) int {
 	if stage.Spread {
-		return a.Peers
+		return a.Slots
 	}
-	return a.Peers[:1]
+	return 1
 }
 
 // MakesWhole reports whether each task of the stage makes all of the filter, and not only a part.
 func (a *Assignment) MakesWhole(stage *stages.Stage, filter stages.RuntimeFilter) bool {
-	return filter.Whole || len(a.PeersOf(stage)) == 1
+	return filter.Whole || a.SlotsOf(stage) == 1
 }
 
-// A TaskID names a task among those of an execution on one peer.
-type TaskID struct{ Stage, Attempt int }
+// An AttemptID names one run of a task, within an execution and all that adopt it. None is 0.
+type AttemptID uint64
 
-// An Order goes from a coordinator to a peer. One field is set.
-type Order struct {
-	Grant  *Grant  `cbor:",omitempty"`
-	Filter *Filter `cbor:",omitempty"` // complete
-	Stop   bool    `cbor:",omitempty"` // the result is complete
-}
-
-// A Report goes from a peer to a coordinator. One field is set.
-type Report struct {
-	Want   *Want         `cbor:",omitempty"`
-	Filter *Filter       `cbor:",omitempty"` // one task's part
-	Ended  *Ended        `cbor:",omitempty"`
-	Failed *sqlerr.Error `cbor:",omitempty"`
-}
-
-// A Want asks for up to Count splits of a scan. One [Grant] answers it.
-type Want struct{ Scan, Count int }
-
-// A Grant gives a task splits that no other task has.
-type Grant struct {
-	Scan   int
-	Splits []connector.Split
-	Last   bool // no more will come
-}
-
-// A Filter is a runtime filter or a part of one. With no Keys it passes everything.
-type Filter struct {
-	ID   plan.FilterID
-	Keys *keyfilter.Filter
-}
-
-// Ended says that a task has stopped. If it failed, that was reported first.
-type Ended struct {
-	Task         TaskID
-	PeakMemory   int64               // of the query on the task's peer, so far
-	Measurements map[int]Measurement // by node, when analyzing
-}
-
-// A Measurement is what one node of a plan did in one task.
-type Measurement struct {
-	Rows, Bytes int64
-	Time        time.Duration
-}
-
-// A Fetch asks a peer for the pages of one partition of a task's output, from a sequence number on.
+// A Fetch asks a peer for the pages of one partition of an attempt's output, from a sequence number on.
 type Fetch struct {
-	Execution           ExecutionID
-	Task                TaskID
+	Execution ExecutionID
+	Reader    Peer
+	// Epoch is that of the change from which the reader knows the attempt.
+	Epoch               int
+	Attempt             AttemptID
 	Partition, Sequence int
+}
+
+// A FetchReply comes before the pages.
+type FetchReply struct {
+	Dropped bool // they are no longer retained
 }

@@ -53,7 +53,7 @@ func (t *Task) publishFilters(ctx context.Context, op *plan.Join, j *join.Join) 
 		}
 		var part *keyfilter.Filter
 		if keys := j.Key(k); keys.Len <= mostFilterKeys {
-			if part, err = keyfilter.Build(t.Account, keys); err != nil {
+			if part, err = keyfilter.Build(t.Lasting, keys); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"shoal/catalog/sqlerr"
 	"shoal/connectors/connector"
 	"shoal/operators/expr"
 	"shoal/operators/keyfilter"
@@ -33,11 +34,11 @@ func passNothing(filters []connector.KeyFilter) bool {
 
 // A scanSource makes a morsel of each split.
 type scanSource struct {
-	host      Host
-	id        int
-	connector connector.Connector
-	scan      connector.Scan
-	readers   []connector.Reader // by worker
+	host    Host
+	id      int
+	catalog string
+	scan    connector.Scan
+	readers []connector.Reader // by worker
 }
 
 func (t *Task) openScan(ctx context.Context, id int, op *plan.Scan) (pipeline.Source, error) {
@@ -45,10 +46,9 @@ func (t *Task) openScan(ctx context.Context, id int, op *plan.Scan) (pipeline.So
 	if err != nil || passNothing(filters) {
 		return new(pipeline.Morsels), err
 	}
-	source := &scanSource{host: t.Host, id: id, readers: make([]connector.Reader, t.Cores.Workers())}
+	source := &scanSource{host: t.Host, id: id, catalog: op.Catalog, readers: make([]connector.Reader, t.Cores.Workers())}
 	source.scan = connector.Scan{Request: op.Request, Keys: filters, Cache: t.Cache, Account: t.Account}
-	source.connector, err = t.Host.Connector(op.Catalog)
-	return source, err
+	return source, nil
 }
 
 func (s *scanSource) Next(ctx context.Context) (pipeline.Morsel, error) {
@@ -56,14 +56,40 @@ func (s *scanSource) Next(ctx context.Context) (pipeline.Morsel, error) {
 	if split == nil || err != nil {
 		return nil, err
 	}
-	return func(worker int, out pipeline.Sink) (err error) {
-		if s.readers[worker] == nil {
-			if s.readers[worker], err = s.connector.NewReader(&s.scan); err != nil {
-				return err
-			}
+	return func(worker int, out pipeline.Sink) error {
+		begun := false
+		err := s.read(ctx, worker, split.Split, pipeline.SinkFunc(func(b *vector.Batch) error {
+			begun = true
+			return out.Push(b)
+		}))
+		if !isOutOfReach(err) {
+			return err
 		}
-		return s.readers[worker].Read(ctx, *split, out)
+		if split.Decline(sqlerr.From(err), begun); begun {
+			return err
+		}
+		return nil
 	}, nil
+}
+
+// isOutOfReach reports whether another peer might read what this one has failed to.
+func isOutOfReach(err error) bool {
+	return sqlerr.Is(err, sqlerr.SourceFailed) || sqlerr.Is(err, sqlerr.FileNotFound) || sqlerr.Is(err, sqlerr.SourceChanged)
+}
+
+func (s *scanSource) read(ctx context.Context, worker int, split connector.Split, out pipeline.Sink) error {
+	if s.readers[worker] == nil {
+		source, err := s.host.Connector(s.catalog)
+		if err != nil {
+			return err
+		}
+		reader, err := source.NewReader(&s.scan)
+		if err != nil {
+			return err
+		}
+		s.readers[worker] = reader
+	}
+	return s.readers[worker].Read(ctx, split, out)
 }
 
 // A filteredSource applies runtime filters to the batches of an exchange.

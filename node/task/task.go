@@ -26,13 +26,21 @@ import (
 type Host interface {
 	Connector(catalog string) (connector.Connector, error)
 	// NextSplit returns a split of the scan with the given node id, or nil when none is left.
-	NextSplit(ctx context.Context, scan int) (*connector.Split, error)
+	NextSplit(ctx context.Context, scan int) (*Split, error)
 	// Receive returns the batches of n, whose operator is a [plan.Receive].
 	Receive(n *plan.Node) (pipeline.Source, error)
 	// Publish hands over this task's part of a runtime filter. A nil part passes everything.
 	Publish(id plan.FilterID, part *keyfilter.Filter)
 	// Await returns a complete runtime filter, which is nil if it passes everything.
 	Await(ctx context.Context, id plan.FilterID) (*keyfilter.Filter, error)
+}
+
+// A Split is a split that a task has been granted.
+type Split struct {
+	connector.Split
+	// Decline leaves the split to other peers. If some of its rows have been
+	// put out, the task is canceled too, and so must not finish.
+	Decline func(cause *sqlerr.Error, begun bool)
 }
 
 // A Task is one stage on one peer.
@@ -43,6 +51,8 @@ type Task struct {
 	Output  pipeline.Collector
 	Cores   *pipeline.Scheduler
 	Account *memory.Account
+	// Lasting is charged for runtime filters, which outlive the task.
+	Lasting *memory.Account
 	Spill   *spill.Space
 	// Cache allows the column cache, and Analyze asks for statistics.
 	Cache, Analyze bool

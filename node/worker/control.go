@@ -4,59 +4,71 @@ import (
 	"context"
 	"errors"
 	"io"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"shoal/catalog/sqlerr"
 	"shoal/node/link"
 )
 
-// serveControl runs a share for another peer, for as long as that peer is there to coordinate it.
-func (w *Worker) serveControl(stream link.Stream) error {
-	group, ctx := errgroup.WithContext(w.ctx)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer link.Bind(ctx, stream)()
+var errRestarted = errors.New("the query was meant for an earlier run of this peer")
 
+// serveControl runs a share for another peer, until that peer stops it or is lost.
+func (w *Worker) serveControl(stream link.Stream) error {
+	var a link.Assignment
+	err := link.Read(stream, &a)
+
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, hangUp := context.WithCancel(w.ctx)
+	defer hangUp()
+	defer link.Bind(ctx, stream)()
 	reports := link.NewOutbox[link.Report]()
-	group.Go(func() error { return guard(func() error { return reports.Send(ctx, stream) }) })
-	err := guard(func() error {
-		var a link.Assignment
-		if err := link.Read(stream, &a); err != nil {
-			return err
+	helpers.Go(func() {
+		if guard(func() error { return reports.Send(ctx, stream) }) != nil {
+			hangUp()
 		}
-		group.Go(func() error { return link.Watch(ctx, w.config.Mesh, a.Execution.Coordinator) })
-		return w.follow(ctx, &a, stream, reports)
 	})
-	if err != nil {
-		reports.Post(link.Report{Failed: sqlerr.From(err)})
+	if err == nil {
+		helpers.Go(func() {
+			_ = link.Watch(ctx, w.config.Mesh, a.Execution.Coordinator)
+			hangUp()
+		})
+		err = guard(func() error { return w.follow(ctx, &a, stream, reports.Post) })
+	}
+	if failure, ours := errors.AsType[*sqlerr.Error](err); ours {
+		reports.Post(link.Report{Failed: failure})
 	}
 	reports.Close()
 	// A reset would discard reports, so it is left to the coordinator, which has them all by then.
 	awaitReset(stream)
-	cancel()
-	return errors.Join(err, group.Wait())
+	return err
 }
 
 // follow runs a share and obeys orders until they end.
-func (w *Worker) follow(ctx context.Context, a *link.Assignment, orders io.Reader, reports *link.Outbox[link.Report]) error {
-	share, err := w.Start(ctx, a, reports.Post)
+func (w *Worker) follow(ctx context.Context, a *link.Assignment, orders io.Reader, report func(link.Report)) error {
+	share, err := w.Start(ctx, a, report)
 	if err != nil {
 		return err
 	}
-	defer share.Close()
-	share.Run()
+	err = guard(func() error { return share.obeyAll(orders) })
+	if _, ours := errors.AsType[*sqlerr.Error](err); err == nil || ours || !a.Query.Options.Failover || !w.offer(share, a.Execution) {
+		share.Close()
+	}
+	return err
+}
+
+func (s *Share) obeyAll(orders io.Reader) error {
 	for {
 		var order link.Order
 		if err := link.Read(orders, &order); err != nil || order.Stop {
 			return err
 		}
-		if order.Filter != nil {
-			share.fail(share.account.Reserve(filterBytes(order.Filter.Keys)))
+		if order.Filter != nil && s.account.Reserve(filterBytes(order.Filter.Keys)) != nil {
+			order.Filter.Keys = nil // it only saves work
 		}
-		share.Obey(order)
+		s.Obey(order)
 	}
 }
 
-// awaitReset discards what comes on a stream until it ends.
+// awaitReset discards what comes on a stream until it is reset.
 func awaitReset(stream io.Reader) { _, _ = io.Copy(io.Discard, stream) }

@@ -15,6 +15,19 @@ import (
 // It is divided among the tasks that make a part.
 const maxSentFilterBytes = 64 << 20
 
+// filters are the runtime filters of one generation of a query.
+type filters map[plan.FilterID]*awaitedFilter
+
+func newFilters(p *stages.Plan) filters {
+	all := filters{}
+	for _, stage := range p.Stages {
+		for _, filter := range stage.Filters {
+			all[filter.ID] = &awaitedFilter{ready: make(chan struct{})}
+		}
+	}
+	return all
+}
+
 // An awaitedFilter is a runtime filter that may not be complete yet.
 type awaitedFilter struct {
 	once  sync.Once
@@ -39,29 +52,33 @@ func filterBytes(keys *keyfilter.Filter) (size int64) {
 }
 
 func (t *attempt) Publish(id plan.FilterID, part *keyfilter.Filter) {
-	t.mu.Lock()
-	repeated := t.published[id]
-	t.published[id] = true
-	t.mu.Unlock()
+	t.share.mu.Lock()
+	defer t.share.mu.Unlock()
+	t.parts[id] = part
+	t.reportPart(id)
+}
+
+// reportPart gives the coordinator a part that it needs. A whole filter is
+// used where it is made, and only the coordinator's own is sent to others.
+func (t *attempt) reportPart(id plan.FilterID) {
+	s, part := t.share, t.parts[id]
 	i := slices.IndexFunc(t.stage.Filters, func(f stages.RuntimeFilter) bool { return f.ID == id })
-	if repeated || i < 0 {
+	if i < 0 {
 		return
 	}
-	s := t.share
 	if s.assignment.MakesWhole(t.stage, t.stage.Filters[i]) {
-		s.filters[id].resolve(part)
-		if len(s.assignment.PeersOf(t.stage)) == len(s.assignment.Peers) {
-			return // every peer makes its own
+		if t.filters[id].resolve(part); s.assignment.Execution.Coordinator != s.worker.self {
+			return
 		}
 	}
-	if filterBytes(part)*int64(len(s.assignment.PeersOf(t.stage))) > maxSentFilterBytes {
+	if filterBytes(part)*int64(s.assignment.SlotsOf(t.stage)) > maxSentFilterBytes {
 		part = nil
 	}
-	s.report(link.Report{Filter: &link.Filter{ID: id, Keys: part}})
+	s.report(link.Report{Filter: &link.Filter{ID: id, Attempt: t.ID, Keys: part}})
 }
 
 func (t *attempt) Await(ctx context.Context, id plan.FilterID) (*keyfilter.Filter, error) {
-	f := t.share.filters[id]
+	f := t.filters[id]
 	if f == nil {
 		return nil, nil // no join makes it
 	}

@@ -16,7 +16,7 @@ type State string
 const (
 	Running  State = "running"
 	Finished State = "finished"
-	Canceled State = "canceled" // the query ended, or had no use for more of its rows
+	Canceled State = "canceled" // the query ended, had no use for more of its rows, or runs it again
 	Failed   State = "failed"
 )
 
@@ -31,16 +31,19 @@ type Task struct {
 	Started, Ended    time.Time
 }
 
-func (t *attempt) snapshot() Task {
-	a := t.share.assignment
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return Task{
-		Query: a.Query.ID, Stage: t.id.Stage, Attempt: t.id.Attempt,
-		Peer: t.share.worker.self.Name, Coordinator: a.Execution.Coordinator.Name, State: t.state,
-		Splits: t.splits.Load(), Rows: t.output.Rows.Load(), Bytes: t.output.Bytes.Load(),
-		Started: t.started, Ended: t.ended,
+// tasks describes the share's attempts.
+func (s *Share) tasks() (tasks []Task) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.attempts {
+		tasks = append(tasks, Task{
+			Query: s.query.ID, Stage: t.Stage, Attempt: t.Round,
+			Peer: s.worker.self.Name, Coordinator: s.assignment.Execution.Coordinator.Name, State: t.state,
+			Splits: t.splits, Rows: t.output.Rows.Load(), Bytes: t.output.Bytes.Load(),
+			Started: t.started, Ended: t.ended,
+		})
 	}
+	return tasks
 }
 
 // A history keeps the latest tasks, oldest first.
@@ -53,11 +56,11 @@ func (w *Worker) Tasks() []Task {
 	w.mu.Lock()
 	tasks := slices.Clone(w.recent)
 	for _, s := range w.shares {
-		for _, t := range s.tasks {
-			tasks = append(tasks, t.snapshot())
-		}
+		tasks = append(tasks, s.tasks()...)
 	}
 	w.mu.Unlock()
-	slices.SortFunc(tasks, func(a, b Task) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Stage, b.Stage)) })
+	slices.SortFunc(tasks, func(a, b Task) int {
+		return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.Stage, b.Stage))
+	})
 	return tasks
 }

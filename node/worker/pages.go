@@ -7,38 +7,43 @@ import (
 	"sync"
 
 	"shoal/catalog/sqlerr"
+	"shoal/node/exchange"
 	"shoal/node/link"
 )
 
-// fetch pulls a partition of another peer's output into this peer's inbox.
-func (s *Share) fetch(stage, producer, partition int) error {
-	e, peer := s.exchanges[stage], s.assignment.Peers[producer]
-	stream, err := s.worker.config.Mesh.Open(s.ctx, peer.Name, link.PageProtocol)
+// fetch pulls the rest of a partition of another peer's output into an inbox.
+func (t *attempt) fetch(ctx context.Context, peer link.Peer, request link.Fetch, inbox *exchange.Inbox) error {
+	sequence, more := inbox.Missing()
+	if !more {
+		return nil
+	}
+	stream, err := t.share.worker.config.Mesh.Open(ctx, peer.Name, link.PageProtocol)
 	if err != nil {
-		return link.Lost(peer, err)
+		return err
 	}
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
 	defer link.Bind(ctx, stream)()
-
-	request := link.Fetch{Execution: s.assignment.Execution, Task: link.TaskID{Stage: stage}, Partition: partition}
+	request.Sequence = sequence
 	if err := link.Write(stream, request); err != nil {
-		return link.Lost(peer, err)
+		return err
 	}
-	s.running.Go(func() {
-		select {
-		case <-e.Fetching().Done():
-			_, _ = stream.Write([]byte{0}) // the producer answers by resetting the stream
-		case <-ctx.Done():
-		}
-	})
-	if err := e.Fill(ctx, stream, request.Sequence); err != nil && e.Fetching().Err() == nil {
-		return link.Lost(peer, err)
+	var reply link.FetchReply
+	if err := link.Read(stream, &reply); err != nil {
+		return err
 	}
-	return nil
+	if reply.Dropped {
+		return exchange.ErrDropped
+	}
+	return inbox.Fill(ctx, t.account, stream)
+}
+
+// A transfer is a fetch that is being served.
+type transfer struct {
+	reader link.Peer
+	cut    context.CancelFunc
 }
 
 // servePages answers a fetch. A broken stream is for its reader to report.
+// That of a discarded attempt stays silent, until the reader hears of it too.
 func (w *Worker) servePages(stream link.Stream) error {
 	var request link.Fetch
 	if err := link.Read(stream, &request); err != nil {
@@ -46,45 +51,65 @@ func (w *Worker) servePages(stream link.Stream) error {
 	}
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	connected, disconnect := context.WithCancel(w.ctx)
-	defer disconnect()
-	defer link.Bind(connected, stream)()
-	wanted, satisfy := context.WithCancel(connected)
-	defer satisfy()
+	ctx, cut := context.WithCancel(w.ctx)
+	defer cut()
+	defer link.Bind(ctx, stream)()
 	watching.Go(func() {
-		defer disconnect()
-		if n, _ := stream.Read(make([]byte, 1)); n > 0 {
-			satisfy()
-			awaitReset(stream)
-		}
+		awaitReset(stream)
+		cut()
 	})
 
-	// Even a reader that wants nothing more must be counted, or the task would wait for it.
-	share, err := w.enter(connected, request.Execution)
+	t := &transfer{reader: request.Reader, cut: cut}
+	s, pages, err := w.enter(ctx, request, t)
 	if err != nil {
 		return err
 	}
-	defer share.running.Done()
-	defer link.Bind(share.ctx, stream)()
-	defer link.Bind(wanted, stream)()
-	err = guard(func() error { return share.send(wanted, request, stream) })
+	defer s.leave(t)
+	defer context.AfterFunc(s.ctx, cut)()
+	err = guard(func() error { return send(ctx, pages, request.Sequence, stream) })
 	if _, ours := errors.AsType[*sqlerr.Error](err); ours {
-		share.fail(err)
+		s.tell(link.Report{Failed: s.describe(err)})
 	} else if err != nil {
 		return err
 	}
-	<-wanted.Done() // a reset would discard pages that are on their way
+	<-ctx.Done() // a reset would discard pages that are on their way
 	return err
 }
 
-func (s *Share) send(ctx context.Context, request link.Fetch, stream link.Stream) error {
-	if !slices.ContainsFunc(s.tasks, func(t *attempt) bool { return t.id == request.Task }) {
-		return sqlerr.New(sqlerr.Internal, "attempt %d of stage %d does not run here", request.Task.Attempt, request.Task.Stage)
-	}
-	reader, err := s.exchanges[request.Task.Stage].Read(request.Partition, request.Sequence)
+func send(ctx context.Context, pages *exchange.Log, sequence int, stream link.Stream) error {
+	reader, err := pages.Read(sequence)
 	if err != nil {
-		return err
+		return link.Write(stream, link.FetchReply{Dropped: true})
 	}
 	defer reader.Close()
+	if err := link.Write(stream, link.FetchReply{}); err != nil {
+		return err
+	}
 	return reader.Send(ctx, stream)
+}
+
+// enter waits until this peer has heard as much of an execution as the reader has,
+// and returns the pages that it asks for. The share stays open until [Share.leave].
+func (w *Worker) enter(ctx context.Context, request link.Fetch, t *transfer) (s *Share, pages *exchange.Log, err error) {
+	err = w.await(ctx, func() bool {
+		if s = w.shares[request.Execution]; s == nil || s.closing {
+			return false
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.epoch < request.Epoch || !slices.Contains(s.peers, request.Reader) {
+			return false
+		}
+		pages, s.transfers[t] = s.attempts[request.Attempt].output.Partition(request.Partition), true
+		s.running.Add(1)
+		return true
+	})
+	return s, pages, err
+}
+
+func (s *Share) leave(t *transfer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.transfers, t)
+	s.running.Done()
 }

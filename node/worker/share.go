@@ -1,9 +1,7 @@
 package worker
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	"shoal/catalog/sqlerr"
@@ -12,122 +10,124 @@ import (
 	"shoal/node/link"
 	"shoal/operators/memory"
 	"shoal/operators/spill"
-	"shoal/planner/plan"
 )
 
-// A Share is one peer's part in one execution of a query.
+// A Share is one peer's part in one execution of a query, and in those that adopt it.
 type Share struct {
 	worker     *Worker
-	assignment *link.Assignment
-	self       int // in assignment.Peers
-	report     func(link.Report)
+	query      *link.Query
 	account    *memory.Account
 	spill      *spill.Space
+	pages      *exchange.Store
+	connectors map[string]func() (connector.Connector, error)
 
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup // all goroutines that may touch the account
-	closing bool           // guarded by worker.mu
 
-	exchanges  []*exchange.Exchange // by stage
-	tasks      []*attempt
-	scans      map[int]*splitQueue // by node
-	filters    map[plan.FilterID]*awaitedFilter
-	connectors map[string]func() (connector.Connector, error)
+	// These are guarded by worker.mu.
+	closing  bool
+	orphaned bool
+
+	mu                sync.Mutex // guards the rest, and the attempts
+	assignment        *link.Assignment
+	report            func(link.Report) // called under the lock, so that reports are in the order of their events
+	epoch, generation int
+	peers             []link.Peer
+	covers            [][]source // by stage
+	attempts          map[link.AttemptID]*attempt
+	filters           filters
+	listings          map[int][]connector.Split // by scan, on a standby
+	transfers         map[*transfer]bool
 }
 
-// Start prepares this peer's tasks of a query, which run from [Share.Run] until
-// ctx ends. They call report concurrently; it may call [Share.Obey].
-func (w *Worker) Start(ctx context.Context, a *link.Assignment, report func(link.Report)) (_ *Share, err error) {
-	defer sqlerr.Recover(&err)
+// Start gives this peer its share of an execution, which does nothing until it is given orders.
+// It calls report, which must not wait, until it is closed.
+func (w *Worker) Start(ctx context.Context, a *link.Assignment, report func(link.Report)) (*Share, error) {
+	if a.To != w.self {
+		return nil, errRestarted
+	}
+	if a.Adopts != nil {
+		if s := w.takeOver(ctx, a, report); s != nil {
+			return s, nil
+		}
+		report(link.Report{Inventory: new(link.Inventory)})
+	}
 	s := &Share{
-		worker: w, assignment: a, self: slices.Index(a.Peers, w.self), report: report,
+		worker: w, query: &a.Query, assignment: a, report: report,
 		account: w.config.Memory.Open(a.Query.Options.MemoryLimit), spill: w.config.Spill.Open(),
-		scans: map[int]*splitQueue{}, filters: map[plan.FilterID]*awaitedFilter{},
-		connectors: map[string]func() (connector.Connector, error){},
-	}
-	if s.self < 0 {
-		return nil, sqlerr.New(sqlerr.PeerLost, "lost peer %s: it has restarted", w.self.Name)
-	}
-	routes, err := routesOf(a)
-	if err != nil {
-		return nil, err
+		connectors: map[string]func() (connector.Connector, error){}, covers: make([][]source, len(a.Query.Plan.Stages)),
+		attempts: map[link.AttemptID]*attempt{}, filters: newFilters(a.Query.Plan),
+		listings: map[int][]connector.Split{}, transfers: map[*transfer]bool{},
 	}
 	for _, catalog := range a.Query.Catalogs {
 		s.connectors[catalog.Name] = sync.OnceValues(func() (connector.Connector, error) { return w.config.Open(catalog) })
 	}
-	store := s.newStore()
-	s.ctx, s.stop = context.WithCancel(ctx)
-	for _, stage := range a.Query.Plan.Stages {
-		s.exchanges = append(s.exchanges, exchange.New(s.ctx, store, routes[stage.ID], s.self))
-		for _, filter := range stage.Filters {
-			s.filters[filter.ID] = &awaitedFilter{ready: make(chan struct{})}
-		}
-		if s.self < len(a.PeersOf(stage)) {
-			s.tasks = append(s.tasks, s.newAttempt(stage))
-		}
-	}
+	s.pages = exchange.NewStore(s.sizeExchanges())
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	w.change(func() { w.shares[a.Execution] = s })
 	return s, nil
 }
 
-// newStore sizes the query's buffers by its memory limit. Each stage has an output
-// and an inbox, whose windows together take no more than a quarter of it.
-func (s *Share) newStore() *exchange.Store {
-	const minWindow, maxWindow, maxRetained = 256 << 10, 8 << 20, 64 << 20
-	config, a := &s.worker.config, s.assignment
-	limit := min(cmp.Or(a.Query.Options.MemoryLimit, config.Memory.Limit()), config.Memory.Limit())
-	windows := 2 * int64(len(a.Query.Plan.Stages))
-	store := &exchange.Store{Account: s.account, Cores: config.Cores, Window: min(max(limit/4/windows, minWindow), maxWindow)}
-	if len(a.Peers) > 1 { // a peer on its own has nobody to read a page again for
-		store.Retain = min(limit/32, maxRetained)
+// sizeExchanges sizes the query's buffers by its memory limit. Each stage has an output
+// and inboxes, whose windows together take no more than a quarter of it.
+func (s *Share) sizeExchanges() exchange.Config {
+	const minWindow, maxWindow, maxRetained = 256 << 10, 8 << 20, 512 << 20
+	limit, windows := s.account.Limit(), 2*int64(len(s.query.Plan.Stages))
+	config := exchange.Config{Account: s.account, Spill: s.spill, Cores: s.worker.config.Cores, Window: min(max(limit/4/windows, minWindow), maxWindow)}
+	if s.query.Options.Failover && s.assignment.Slots > 1 { // a peer on its own has nobody to read a page again for
+		config.Retain = min(limit/8, maxRetained)
 	}
-	return store
+	return config
 }
 
-// Result returns the reader of the query's result. It is called once, on the coordinator.
-func (s *Share) Result() *exchange.Reader { return s.exchanges[len(s.exchanges)-1].Receive() }
+// HoldBack returns how many bytes of the result may be made before any is read.
+func (s *Share) HoldBack() int64 { return min(s.query.Options.HoldBack, s.account.Limit()/8) }
 
-// Run starts the tasks and the transfers that they read, and returns at once.
-func (s *Share) Run() {
-	for _, t := range s.tasks {
-		s.spawn(t.run)
-	}
-	for stage, e := range s.exchanges {
-		for producer, partition := range e.Sources() {
-			s.spawn(func() error { return s.fetch(stage, producer, partition) })
-		}
-	}
-	s.worker.change(func() { s.worker.shares[s.assignment.Execution] = s })
+// Output returns the output of an attempt that has been launched here.
+func (s *Share) Output(id link.AttemptID) *exchange.Output {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.attempts[id].output
 }
 
-// spawn runs work on a goroutine of the share, and fails the query if it fails.
-func (s *Share) spawn(work func() error) {
-	s.running.Go(func() { s.fail(guard(work)) })
-}
-
-// fail reports err, if there is one, and leaves the rest to the coordinator.
-// Were the share to stop by itself, the streams that it broke might be heard of before the cause.
-func (s *Share) fail(err error) {
-	if err == nil || s.ctx.Err() != nil {
-		return
-	}
-	failure := sqlerr.From(err)
-	if failure.Stack != "" {
-		s.worker.config.Logger.Error("a task panicked", "query", s.assignment.Query.ID, "error", failure.Msg, "stack", failure.Stack)
-	}
-	s.report(link.Report{Failed: failure})
-}
-
-// Obey carries out an order of the coordinator, without waiting.
+// Obey carries out an order of the coordinator, without waiting. Calls must not overlap each other or Close.
 func (s *Share) Obey(order link.Order) {
+	if order.Change != nil {
+		defer s.worker.change(func() {}) // for the fetches that came first
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch {
+	case order.Change != nil:
+		s.apply(order.Change)
 	case order.Grant != nil:
-		s.scans[order.Grant.Scan].fill(order.Grant)
+		s.attempts[order.Grant.Attempt].scans[order.Grant.Scan].fill(order.Grant)
 	case order.Filter != nil:
 		s.filters[order.Filter.ID].resolve(order.Filter.Keys)
+	case order.Listing != nil:
+		s.listings[order.Listing.Scan] = order.Listing.Splits
+	case order.Cancel != 0:
+		s.attempts[order.Cancel].cancel(nil)
 	case order.Stop:
 		s.stop()
 	}
+}
+
+// tell sends a report.
+func (s *Share) tell(report link.Report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.report(report)
+}
+
+// describe turns err into a failure for the user, and logs it if it was a panic.
+func (s *Share) describe(err error) *sqlerr.Error {
+	failure := sqlerr.From(err)
+	if failure.Stack != "" {
+		s.worker.config.Logger.Error("a task panicked", "query", s.query.ID, "error", failure.Msg, "stack", failure.Stack)
+	}
+	return failure
 }
 
 // PeakMemory returns the most that the query has held on this peer.
@@ -141,17 +141,16 @@ func (s *Share) PeakMemory() int64 {
 func (s *Share) Close() {
 	w := s.worker
 	s.stop()
-	w.mu.Lock()
-	s.closing = true
-	w.mu.Unlock()
+	w.change(func() { s.closing = true })
 	s.running.Wait()
+	s.pages.Close()
 	s.account.Close()
 	s.spill.Close()
 
 	w.change(func() {
 		delete(w.shares, s.assignment.Execution)
-		for _, t := range s.tasks {
-			w.recent.add(t.snapshot())
+		for _, t := range s.tasks() {
+			w.recent.add(t)
 		}
 	})
 }

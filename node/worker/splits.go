@@ -3,11 +3,11 @@ package worker
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
-	"shoal/connectors/connector"
+	"shoal/catalog/sqlerr"
 	"shoal/node/link"
+	"shoal/node/task"
 )
 
 // The lookahead is how much work a task keeps in hand: enough to cover a few round
@@ -18,68 +18,98 @@ const (
 	maxLookahead   = 50 * time.Millisecond
 )
 
-// A splitQueue holds the splits that a task has been granted of one scan and not begun.
+// A splitQueue holds the splits that an attempt has been granted of one scan and not begun. It is guarded by share.mu.
 type splitQueue struct {
-	scan   int
-	report func(link.Report)
+	attempt *attempt
+	scan    int
 
-	mu      sync.Mutex
-	splits  []connector.Split
+	splits  []link.Split
+	granted []int         // all that it has been, and has not declined
 	last    bool          // no more will be granted
-	granted chan struct{} // closed at the next grant; nil unless one is due
+	wants   int           // that have not been answered
+	changed chan struct{} // nil unless someone waits
 	asked   time.Time
 	trip    time.Duration // that the latest grant took to come
 	demands []time.Time   // the calls of next within the lookahead
 }
 
-func newSplitQueue(scan int, report func(link.Report)) *splitQueue {
-	return &splitQueue{scan: scan, report: report}
-}
-
-func (q *splitQueue) next(ctx context.Context) (*connector.Split, error) {
-	q.noteDemand()
-	for {
-		split, want, granted := q.take()
-		if want > 0 {
-			q.report(link.Report{Want: &link.Want{Scan: q.scan, Count: want}})
-		}
-		if split != nil || granted == nil {
+func (q *splitQueue) next(ctx context.Context) (*task.Split, error) {
+	for first := true; ; first = false {
+		split, changed := q.take(first)
+		if changed == nil {
 			return split, nil
 		}
 		select {
-		case <-granted:
+		case <-changed:
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
 	}
 }
 
-func (q *splitQueue) noteDemand() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	now, lookahead := time.Now(), min(max(lookaheadTrips*q.trip, minLookahead), maxLookahead)
-	old, _ := slices.BinarySearchFunc(q.demands, now.Add(-lookahead), time.Time.Compare)
-	q.demands = append(q.demands[old:], now)
+// take returns a split, or what to wait on for one, or neither after the last.
+// It asks for more in time: the pace of the last lookahead is taken for that of the next.
+func (q *splitQueue) take(newDemand bool) (split *task.Split, changed <-chan struct{}) {
+	q.attempt.share.mu.Lock()
+	defer q.attempt.share.mu.Unlock()
+	if newDemand {
+		now, lookahead := time.Now(), min(max(lookaheadTrips*q.trip, minLookahead), maxLookahead)
+		old, _ := slices.BinarySearchFunc(q.demands, now.Add(-lookahead), time.Time.Compare)
+		q.demands = append(q.demands[old:], now)
+	}
+	if len(q.splits) > 0 {
+		taken := q.splits[0]
+		split = &task.Split{Split: taken.Split, Decline: func(cause *sqlerr.Error, begun bool) { q.decline(taken.Index, cause, begun) }}
+		q.splits = q.splits[1:]
+		q.attempt.splits++
+	}
+	if pace := len(q.demands); !q.last && q.wants == 0 && len(q.splits) <= pace/2 {
+		q.ask(pace-len(q.splits), nil)
+	}
+	if split != nil || q.wants == 0 {
+		return split, nil
+	}
+	if q.changed == nil {
+		q.changed = make(chan struct{})
+	}
+	return nil, q.changed
 }
 
-// take returns a split if there is one, how many more to ask for, and what to wait on for them.
-// The pace of the last lookahead is taken for that of the next.
-func (q *splitQueue) take() (split *connector.Split, want int, granted <-chan struct{}) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if len(q.splits) > 0 {
-		split, q.splits = &q.splits[0], q.splits[1:]
+func (q *splitQueue) ask(count int, declined *link.Declined) {
+	q.wants, q.asked = q.wants+1, time.Now()
+	q.attempt.share.report(link.Report{Want: &link.Want{Attempt: q.attempt.ID, Scan: q.scan, Count: count, Declined: declined}})
+}
+
+// decline gives a split back. The attempt cannot finish until the coordinator
+// has answered, by when its readers know of whichever attempt is to take it.
+func (q *splitQueue) decline(index int, cause *sqlerr.Error, begun bool) {
+	q.attempt.share.mu.Lock()
+	defer q.attempt.share.mu.Unlock()
+	q.granted = slices.DeleteFunc(q.granted, func(other int) bool { return other == index })
+	q.attempt.splits--
+	if q.ask(0, &link.Declined{Split: index, Cause: cause}); begun {
+		q.attempt.cancel(nil)
 	}
-	if pace := len(q.demands); !q.last && q.granted == nil && len(q.splits) <= pace/2 {
-		want, q.asked, q.granted = pace-len(q.splits), time.Now(), make(chan struct{})
-	}
-	return split, want, q.granted
 }
 
 func (q *splitQueue) fill(grant *link.Grant) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.splits, q.last, q.trip = append(q.splits, grant.Splits...), grant.Last, time.Since(q.asked)
-	close(q.granted)
-	q.granted = nil
+	for _, split := range grant.Splits {
+		q.granted = append(q.granted, split.Index)
+	}
+	q.splits, q.last, q.wants, q.trip = append(q.splits, grant.Splits...), grant.Last, q.wants-grant.Answers, time.Since(q.asked)
+	q.wake()
+}
+
+func (q *splitQueue) wake() {
+	if q.changed != nil {
+		close(q.changed)
+		q.changed = nil
+	}
+}
+
+// handOver returns what the queue has been granted, and has it ask anew for what it was waiting for.
+func (q *splitQueue) handOver() link.Draw {
+	q.last, q.wants = q.last && q.wants == 0, 0
+	q.wake()
+	return link.Draw{Splits: slices.Clone(q.granted), Closed: q.last}
 }

@@ -2,8 +2,9 @@
 //
 // The tasks of one query on one peer make up a [Share]. They have one memory
 // account, which closes only when all of their goroutines have returned. A share
-// decides nothing about the query: it reports to the coordinator, failures too,
-// and runs until it is stopped or loses the coordinator. Start at [Worker.Start].
+// decides nothing about the query: it runs the attempts that it is told to, and
+// reports to the coordinator, failures too. One that loses its coordinator goes on
+// for a while, so that another can adopt it. Start at [Worker.Start].
 package worker
 
 import (
@@ -131,17 +132,4 @@ func (w *Worker) await(ctx context.Context, ready func() bool) error {
 // AwaitIdle waits until the worker has no share, or until ctx ends.
 func (w *Worker) AwaitIdle(ctx context.Context) error {
 	return w.await(ctx, func() bool { return len(w.shares) == 0 })
-}
-
-// enter waits for a share to start, since its readers may hear of a query before
-// this peer does. The share stays open until the caller calls its running.Done.
-func (w *Worker) enter(ctx context.Context, id link.ExecutionID) (s *Share, err error) {
-	err = w.await(ctx, func() bool {
-		if s = w.shares[id]; s == nil || s.closing {
-			return false
-		}
-		s.running.Add(1)
-		return true
-	})
-	return s, err
 }

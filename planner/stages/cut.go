@@ -110,12 +110,12 @@ func (c *cutter) readShared(n *plan.Node, op *plan.Shared) fragment {
 
 // addStage makes f a stage, and returns its ID.
 func (c *cutter) addStage(f fragment, output Output) int {
-	stage := &Stage{ID: len(c.stages), Root: c.number(f.Node), Spread: f.spread, Output: output}
+	stage := &Stage{ID: len(c.stages), Root: c.number(f.Node), Spread: f.spread, Output: output, Varies: c.varies(f.Node)}
 	for n := range stage.Root.All() {
 		if j, ok := n.Op.(*plan.Join); ok {
 			for _, key := range j.Keys {
 				if key.Filter != 0 {
-					stage.Filters = append(stage.Filters, RuntimeFilter{ID: key.Filter, Whole: c.whole[key.Filter]})
+					stage.Filters = append(stage.Filters, RuntimeFilter{ID: key.Filter, Whole: c.whole[key.Filter], Varies: c.varies(n.Inputs[1])})
 				}
 			}
 		}

@@ -29,6 +29,8 @@ type Stage struct {
 	Output Output
 	// Filters are the runtime filters that this stage's joins make.
 	Filters []RuntimeFilter
+	// Varies says that two runs may put out different rows, so they must never both count in a result.
+	Varies bool
 }
 
 // An Output says which tasks get each row of a stage. Any number of
@@ -52,10 +54,26 @@ const (
 
 func (r Routing) String() string { return [...]string{"gather", "broadcast", "shuffle", "stay"}[r] }
 
+// Partition returns the part of a task's output that another task reads, if there is one.
+// Both are known by their slot: their position among the tasks of their stage.
+func (r Routing) Partition(producer, consumer int) (partition int, ok bool) {
+	switch r {
+	case Gather:
+		return 0, consumer == 0
+	case Stay:
+		return 0, consumer == producer
+	case Shuffle:
+		return consumer, true
+	}
+	return 0, true
+}
+
 // A RuntimeFilter says how a filter gets from its join to its targets.
 type RuntimeFilter struct {
 	ID plan.FilterID
 	// Whole is set if every task of the join builds from all of the right input.
 	// Otherwise the filter is the union of the tasks' parts, and no part may be used alone.
 	Whole bool
+	// Varies says that two runs may make it of different keys.
+	Varies bool
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"shoal/node/link"
 )
@@ -17,6 +18,9 @@ var errReset = errors.New("the stream was reset")
 // A Network connects meshes. Its streams have no buffer, which is the hardest
 // case for back-pressure. The zero Network is ready for use.
 type Network struct {
+	// Lag, if it is set before the first stream, says how long each write from one peer to another takes.
+	Lag func(from, to string) time.Duration
+
 	mu      sync.Mutex
 	members []*member
 	pipes   map[*pipe]bool
@@ -82,6 +86,17 @@ func (n *Network) breakPipes(name, protocol string) {
 	}
 }
 
+// Part breaks the open streams between two peers.
+func (n *Network) Part(a, b string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for p := range n.pipes {
+		if p.peers == [2]string{a, b} || p.peers == [2]string{b, a} {
+			p.reset()
+		}
+	}
+}
+
 // DeclareDead takes a peer out of every view but its own, and breaks no stream: so a frozen peer looks.
 func (n *Network) DeclareDead(name string) { n.changeView(func() { n.member(name).dead = true }) }
 
@@ -132,12 +147,12 @@ func (m *member) Open(_ context.Context, peer, protocol string) (link.Stream, er
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	other := n.member(peer)
-	if m.crashed || other.crashed {
+	if m.crashed || other.crashed || other.handlers[protocol] == nil {
 		return nil, errors.New("connection refused")
 	}
 	p := &pipe{network: n, peers: [2]string{m.peer.Name, peer}, protocol: protocol}
 	for side := range p.ends {
-		p.ends[side].pipe = p
+		p.ends[side].pipe, p.ends[side].side = p, side
 		p.ends[side].PipeReader, p.ends[1-side].PipeWriter = io.Pipe()
 	}
 	n.pipes[p] = true
@@ -165,6 +180,14 @@ type end struct {
 	*io.PipeReader
 	*io.PipeWriter
 	pipe *pipe
+	side int
+}
+
+func (e *end) Write(data []byte) (int, error) {
+	if lag := e.pipe.network.Lag; lag != nil {
+		time.Sleep(lag(e.pipe.peers[e.side], e.pipe.peers[1-e.side]))
+	}
+	return e.PipeWriter.Write(data)
 }
 
 func (e *end) CloseWrite() error { return e.PipeWriter.Close() }

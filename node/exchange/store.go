@@ -1,0 +1,125 @@
+// Package exchange carries the rows of a stage to the tasks that read them.
+//
+// An attempt's [Output] is cut into partitions, and each into numbered pages that stay on the
+// peer that made them. Any number of readers may read a partition from any page that is still
+// held. Readers on that peer get the pages themselves; others pull them into an [Inbox].
+//
+// A producer waits while it is far ahead of its readers, but passes over one that has stopped
+// if another is waiting for rows. So back-pressure cannot deadlock a query, whatever order its
+// tasks read their inputs in. Pages that pile up go to disk. Start at [NewStore].
+package exchange
+
+import (
+	"context"
+	"sync"
+
+	"shoal/operators/memory"
+	"shoal/operators/pipeline"
+	"shoal/operators/spill"
+)
+
+// Config is what the exchanges of one query get on one peer.
+type Config struct {
+	Account *memory.Account
+	Spill   *spill.Space
+	Cores   *pipeline.Scheduler
+	// Window is how many bytes a writer may run ahead of its readers.
+	Window int64
+	// Retain is how many bytes of pages the query may hold before those that
+	// all their readers have passed are dropped.
+	Retain int64
+}
+
+// A Store holds the pages of one query on one peer. It is safe for concurrent use, as is all that it returns.
+type Store struct {
+	config Config
+	holder *memory.Holder
+
+	mu    sync.Mutex // guards all flows, logs and readers too
+	flows map[*flow]bool
+	held  int64
+}
+
+// NewStore returns an empty store.
+func NewStore(config Config) *Store {
+	s := &Store{config: config, flows: map[*flow]bool{}}
+	s.holder = config.Account.Hold(s.giveWay)
+	return s
+}
+
+// Close frees all pages, once nothing uses the store. It comes before the closing of any account that they borrow from.
+func (s *Store) Close() { s.holder.Close() }
+
+// A signal wakes those who wait for something that the store's lock guards.
+type signal struct{ changed chan struct{} } // nil unless someone waits
+
+func (g *signal) wake() {
+	if g.changed != nil {
+		close(g.changed)
+		g.changed = nil
+	}
+}
+
+// await blocks until ready, which it calls under the lock, returns true.
+func (s *Store) await(ctx context.Context, g *signal, ready func() bool) error {
+	for {
+		changed := s.poll(g, ready)
+		if changed == nil {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (s *Store) poll(g *signal, ready func() bool) (changed <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ready() {
+		return nil
+	}
+	if g.changed == nil {
+		g.changed = make(chan struct{})
+	}
+	return g.changed
+}
+
+// release frees a page's memory. The caller holds the lock.
+func (s *Store) release(p *page) {
+	if p.batch != nil {
+		p.batch, s.held = nil, s.held-p.size
+		s.holder.Release(p.size)
+	}
+}
+
+// giveWay frees memory: that of retained pages, which may never be wanted, and unless that was most of it, all.
+func (s *Store) giveWay() error {
+	for f, pages := range s.shed() {
+		for _, p := range pages {
+			if err := f.spill(p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// shed drops the retained pages, and returns those that should go to disk.
+func (s *Store) shed() map[*flow][]*page {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	before, rest := s.held, map[*flow][]*page{}
+	for f := range s.flows {
+		for _, l := range f.logs {
+			l.dropPassed()
+			rest[f] = append(rest[f], l.pages...)
+		}
+	}
+	if s.held < before/2 {
+		return nil
+	}
+	return rest
+}
