@@ -16,7 +16,7 @@ func TestMessagesSurviveTheWire(t *testing.T) {
 		{Filter: &Filter{ID: 1}},                              // passes everything
 		{Filter: &Filter{ID: 2, Keys: new(keyfilter.Filter)}}, // passes nothing
 		{Filter: &Filter{ID: 3, Keys: &keyfilter.Filter{Parts: []keyfilter.Part{{Exact: true}, {Words: make([]uint64, 1<<18)}}}}},
-		{Grant: &Grant{Splits: []connector.Split{{Key: "not UTF-8: \xff", Data: []byte{0}}}, Last: true}},
+		{Grant: &Grant{Splits: []Split{{Split: connector.Split{Key: "not UTF-8: \xff", Data: []byte{0}}}}, Last: true}},
 		{Stop: true},
 	}
 	var stream bytes.Buffer
