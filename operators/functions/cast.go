@@ -51,7 +51,7 @@ func castOf(from, to types.Type) cast {
 	case from.IsFloat() && to == types.Boolean:
 		return cast{run: pure1(func(x float64) int64 { return truth(x != 0) }), safe: true}
 	case isExact(from) && isExact(to):
-		if from.Scale == to.Scale && holds(to, from) {
+		if from.Scale == to.Scale && holds(to, from) && vector.Widest(from) <= vector.Widest(to) {
 			return relabel
 		}
 		return cast{run: exactToExact, safe: holds(to, from)}
@@ -109,18 +109,19 @@ func exactToExact(c *Call) (*vector.Vector, error) {
 	return each(c, func(i int) (types.Int128, error) { return c.checked(decimal.Rescale(x[i], shift)) })
 }
 
+// exactToFloat gives the nearest double. One division does, if a double holds both of its operands.
 func exactToFloat(c *Call) (*vector.Vector, error) {
-	out, values := vector.Alloc[float64](&c.out, c.result, c.n)
-	if c.args[0].Layout == vector.Int128 {
-		for i, x := range read[types.Int128](c, 0) {
-			values[i] = x.Float64()
-		}
-	} else {
-		for i, x := range read[int64](c, 0) {
-			values[i] = float64(x)
-		}
+	const exactBits, exactPowers = 53, 22
+	scale := int(c.params[0].Scale)
+	x := c.operand(0, 0)
+	if x.bits == unbounded || scale > exactPowers || scale > 0 && x.bits > exactBits {
+		return pure1(func(x types.Int128) float64 { return decimal.ToFloat(x, scale) })(c)
 	}
-	if unit := math.Pow10(int(c.params[0].Scale)); unit > 1 {
+	out, values := vector.Alloc[float64](&c.out, c.result, c.n)
+	for i, x := range x.values {
+		values[i] = float64(x)
+	}
+	if unit := math.Pow10(scale); unit > 1 {
 		for i := range values {
 			values[i] /= unit
 		}

@@ -59,6 +59,12 @@ func isDigits(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
 }
 
+// ToFloat returns the double nearest to x / 10^scale.
+func ToFloat(x types.Int128, scale int) float64 {
+	nearest, _ := strconv.ParseFloat(types.Decimal(types.MaxPrecision, scale).Format(types.Value{Int: x}), 64)
+	return nearest
+}
+
 // FromFloat returns x * 10^scale, rounded. It takes x to be the shortest
 // decimal that reads back as x in the given number of bits, so 0.285 rounds up.
 func FromFloat(x float64, bitSize, scale int) (types.Int128, bool) {
