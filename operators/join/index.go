@@ -1,6 +1,8 @@
 package join
 
 import (
+	"math"
+
 	"shoal/operators/hashtable"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
@@ -23,7 +25,7 @@ type index struct {
 }
 
 func buildIndex(j *Join) (*index, error) {
-	// ids holds each row's key number, or absent if a NULL keeps it from pairing.
+	// ids holds each row's key number, or absent if a NULL or a NaN keeps it from pairing.
 	ids, err := memory.Make[int32](j.account, j.right.Len())
 	if err != nil {
 		return nil, err
@@ -35,6 +37,13 @@ func buildIndex(j *Join) (*index, error) {
 		for row, null := range keys[k].Nulls {
 			if null && !key.NullsMatch {
 				ids[row] = absent
+			}
+		}
+		if keys[k].Layout == vector.Float64 && !key.NullsMatch {
+			for row, x := range vector.Values[float64](keys[k]) {
+				if math.IsNaN(x) {
+					ids[row] = absent
+				}
 			}
 		}
 	}
