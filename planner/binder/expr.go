@@ -168,12 +168,8 @@ func (c *clause) extract(n *syntax.Extract) *expr.Expr {
 	return c.function(field, c.expr(n.Operand))
 }
 
-func not(e *expr.Expr) *expr.Expr {
-	if e.IsCall(expr.Not) {
-		return e.Args[0]
-	}
-	return expr.Test(expr.Not, e)
-}
+// not keeps a double negation, whose inner one may be a key of GROUP BY.
+func not(e *expr.Expr) *expr.Expr { return expr.Test(expr.Not, e) }
 
 // caseOf returns a CASE from its conditions and results in turn, and its ELSE.
 func caseOf(branches []*expr.Expr) *expr.Expr {

@@ -1,6 +1,8 @@
 package binder
 
 import (
+	"slices"
+
 	"shoal/operators/expr"
 	"shoal/operators/functions"
 	"shoal/planner/plan"
@@ -98,9 +100,26 @@ func reuse(e *expr.Expr, done *plan.Project) *expr.Expr {
 	if len(e.Args) == 0 {
 		return e
 	}
-	args := make([]*expr.Expr, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = reuse(arg, done)
+	args := make([]*expr.Expr, 0, len(e.Args))
+	for rest := e.Args; len(rest) > 0; {
+		arg, n := reuseChain(e.Op, rest, done)
+		args, rest = append(args, arg), rest[n:]
 	}
 	return e.WithArgs(args...)
+}
+
+// reuseChain is [reuse] for the first n of an operator's args. Chains of AND and OR
+// are flat, so several terms together may be a shorter chain that done computes.
+func reuseChain(op expr.Op, args []*expr.Expr, done *plan.Project) (e *expr.Expr, n int) {
+	if op == expr.OpAnd || op == expr.OpOr {
+		for i, chain := range done.Exprs {
+			if terms := len(chain.Args); chain.Op == op && terms > n && terms <= len(args) && slices.EqualFunc(chain.Args, args[:terms], expr.Same) {
+				e, n = done.Columns[i].Ref(), terms
+			}
+		}
+	}
+	if n == 0 {
+		return reuse(args[0], done), 1
+	}
+	return e, n
 }
