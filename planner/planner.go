@@ -82,8 +82,11 @@ type pass struct {
 }
 
 func passes(o *cost.Optimizer, q *plan.Query, optimize bool) []pass {
+	keyLoops := pass{"keying nested loops", func(root *plan.Node) *plan.Node {
+		return rules.KeyNestedLoops(&plan.Query{Root: root, Schema: q.Schema, IDs: q.IDs}).Root
+	}}
 	if !optimize {
-		return []pass{{"estimating", o.Annotate}}
+		return []pass{keyLoops, {"estimating", o.Annotate}}
 	}
 	// The other passes may add columns to a node's output, or change their order.
 	result := &plan.Project{Columns: q.Root.Columns(), Exprs: expr.Refs(q.Root.Columns())}
@@ -95,6 +98,7 @@ func passes(o *cost.Optimizer, q *plan.Query, optimize bool) []pass {
 		{"ordering joins", o.OrderJoins},
 		{"aggregating early", o.AggregateEarly},
 		{"ordering the joins of early aggregates", o.OrderJoins},
+		keyLoops,
 		{"pruning", prune},
 		{"sending runtime filters", o.SendRuntimeFilters},
 	}

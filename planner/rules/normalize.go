@@ -77,6 +77,12 @@ func PushFilters(q *plan.Query) *plan.Query {
 	return run(q, rule{name: "pushFilters", apply: pushFilters})
 }
 
+// KeyNestedLoops gives keys to the joins that have none only because their equalities can fail.
+// It is for joins that are in their final order.
+func KeyNestedLoops(q *plan.Query) *plan.Query {
+	return run(q, rule{name: "keyNestedLoops", apply: bottomUp(keyNestedLoops)})
+}
+
 func run(q *plan.Query, rules ...rule) *plan.Query {
 	root, result := q.Root, q.Root.Columns()
 	for _, r := range rules {

@@ -70,3 +70,4 @@ SELECT a.id, b.id FROM edges a JOIN edges b ON a.d38 = b.d38
 SELECT a.id, b.id FROM edges a JOIN edges b ON a.f64 = b.f64
 SELECT a.id, b.id FROM words a JOIN words b ON a.s = b.s
 SELECT a.id, b.id FROM days a JOIN days b ON a.dt = b.ts
+SELECT count(*) FROM big a JOIN big b ON a.k <> b.k AND a.id * 2 = b.id
