@@ -11,6 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
 	"shoal/gossip"
 )
 
@@ -51,11 +54,25 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 	env.want(t, 0, `{"a":"1","b":"2"}`+"\n", "", "sql", "--format=jsonl", "--param=1", "--param=2", query)
 }
 
+func TestFilesSavedOnWindows(t *testing.T) {
+	dir, secret := t.TempDir(), gossip.NewSecret()
+	environment{"SHOAL_SECRET": secret}.want(t, 0, "", "", "sql", "--data-dir", dir, "")
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		saved := func(line string) string {
+			text, _ := e.NewEncoder().String(line + " \r\n")
+			return file(t, text)
+		}
+		environment{}.want(t, 0, "a\né\n", "", "sql", "--data-dir", dir,
+			"--secret-file", saved(secret), "--config", saved("format = 'csv'"), "-f", saved("SELECT 'é' AS a"))
+	}
+}
+
 func TestWrongCalls(t *testing.T) {
 	environment{"SHOAL_MEMORY": "lots"}.want(t, 2, "", "SHOAL_MEMORY", "sql", "SELECT 1")
 	for complaint, args := range map[string][]string{
 		`did you mean "format"`: {"sql", "--config", file(t, "fromat = 'csv'"), "SELECT 1"},
 		`flag "secret"`:         {"node", "--config", file(t, "secret = 'x'")},
+		"file, line 2":          {"sql", "--config", file(t, "timing = true\nformat csv"), "SELECT 1"},
 		"cannot go with":        {"sql", "--server=127.0.0.1:1", "--files=.", "SELECT 1"},
 		"not both":              {"sql", "-f", "script.sql", "SELECT 1"},
 		"NAME=VALUE":            {"sql", "--set", "column_cache", "SELECT 1"},

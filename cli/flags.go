@@ -55,12 +55,16 @@ func readConfig(path string, root *cobra.Command) (map[string][]string, error) {
 	if path == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := decoded(os.ReadFile(path))
 	if err != nil {
 		return nil, err
 	}
 	var keys map[string]any
 	if err := toml.Unmarshal(text, &keys); err != nil {
+		if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := bad.Position()
+			path = fmt.Sprintf("%s, line %d", path, line)
+		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	known := flagsBelow(root)

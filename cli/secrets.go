@@ -17,8 +17,8 @@ func (p Process) secret(name, file string) (string, error) {
 	if file == "" {
 		return p.Getenv(variable(name)), nil
 	}
-	text, err := os.ReadFile(file)
-	secret := strings.TrimRight(string(text), "\r\n")
+	text, err := decoded(os.ReadFile(file))
+	secret := strings.TrimSpace(string(text))
 	if err == nil && secret == "" {
 		err = fmt.Errorf("%s is empty", file)
 	}

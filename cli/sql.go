@@ -108,11 +108,11 @@ func (p Process) script(file string, args []string) (script string, interactive 
 	case len(args) > 0:
 		return args[0], false, nil
 	case file != "" && file != "-":
-		text, err = os.ReadFile(file)
+		text, err = decoded(os.ReadFile(file))
 	case file == "" && isTerminal(p.In):
 		return "", true, nil
 	default:
-		text, err = io.ReadAll(p.In)
+		text, err = decoded(io.ReadAll(p.In))
 	}
 	return string(text), false, err
 }

@@ -42,7 +42,6 @@ var ErrParameters = errors.New("the number of parameters is wrong")
 
 // Script runs statements until one fails. They take the parameters in order.
 func (c *Console) Script(ctx context.Context, script string, parameters ...string) error {
-	script = strings.TrimPrefix(script, "\uFEFF")
 	pieces, _ := syntax.Split(script)
 	counts, err := countParameters(pieces, len(parameters))
 	if err != nil {
