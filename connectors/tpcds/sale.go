@@ -79,7 +79,7 @@ func newSale(s scale, c channel, row *number) *sale {
 	x.shipMode, x.warehouse, x.promotion = s.anyOf(perLine, "ship_mode"), s.anyOf(perLine, "warehouse"), s.anyOf(perLine, "promotion")
 	x.quantity, x.wholesaleCost, x.taxRate = perLine.between(1, 100), perLine.between(1_00, 100_00), perLine.between(0, 9)
 	x.listPrice = x.wholesaleCost.percent(perLine.between(100, 300))
-	x.price = x.listPrice.percent(perLine.between(0, 100))
+	x.price = x.listPrice.percent(perLine.between(1, 100)) // never free: queries divide by sums of few prices
 	return x
 }
 

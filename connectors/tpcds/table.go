@@ -106,7 +106,7 @@ func (t *table) Schema() types.Schema {
 
 const (
 	// edition changes with any generated value, so that peers never mix the rows of two generators.
-	edition = 1
+	edition = 2
 
 	minSplitRows = 1 << 16
 	maxSplits    = 1 << 16

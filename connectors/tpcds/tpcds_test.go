@@ -83,7 +83,7 @@ func TestEditionChangesWithTheValues(t *testing.T) {
 		from.rows = min(from.rows, 1000)
 		dump(t, from, digest)
 	}
-	if got := fmt.Sprintf("%d %.12x", edition, digest.Sum(nil)); got != "1 1169dd34991abbd2a1c24119" {
+	if got := fmt.Sprintf("%d %.12x", edition, digest.Sum(nil)); got != "2 8124bdbbd95573a9f36305f2" {
 		t.Errorf("got %q: if values were meant to change, raise the edition and record it here", got)
 	}
 }
