@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"shoal/catalog/sqlerr"
+	"shoal/gossip"
 	"shoal/node/admission"
 	"shoal/node/link"
 	"shoal/node/session"
@@ -50,6 +51,15 @@ func (h *handler) passOn(peers []string, statement *session.Statement) []string 
 		slices.SortStableFunc(peers, func(a, b string) int { return cmp.Compare(load(a), load(b)) })
 	}
 	return peers
+}
+
+// passBack sends a client on if this peer cannot plan a read that was passed to it. The issuer could, and may see other files.
+func (h *handler) passBack(t ticket, cause error) error {
+	here := slices.Index(t.Peers, h.Self.Name)
+	if issuer, _ := h.Members().Member(t.Issuer); here < 0 || here >= slices.Index(t.Peers, t.Issuer) || issuer.State != gossip.Alive {
+		return cause
+	}
+	return sqlerr.New(sqlerr.PeerLost, "peer %s cannot take the query over: %s", h.Self.Name, sqlerr.From(cause).Msg)
 }
 
 // turnAway has Shoal's own client plan elsewhere what could run only here, if this peer drains.

@@ -64,7 +64,7 @@ func (h *handler) redeemRead(t ticket, stream *patientStream) error {
 	ctx := stream.Context()
 	statement, err := h.statementOf(ctx, t)
 	if err != nil {
-		return err
+		return h.passBack(t, err)
 	}
 	stream.stopped = statement.Stopped()
 	run := func(send sender) (session.Outcome, error) {

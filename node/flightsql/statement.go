@@ -38,8 +38,9 @@ type ticket struct {
 	Request session.Request
 	Schema  types.Schema
 	Marker  string
-	// Peers are those that the client was told to try.
-	Peers []string
+	// Peers are those that the client was told to try, of which Issuer planned the statement.
+	Peers  []string
+	Issuer string
 }
 
 // planned is a statement between its GetFlightInfo and its DoGet. A write stays on, with how it ended.
@@ -98,7 +99,7 @@ func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr,
 	case !statement.Failover():
 		t.Marker = onceMarker
 	case len(t.Schema) > 0 && agentOf(ctx) != otherAgent:
-		t.Peers = h.passOn(h.coordinators(request.ID), statement)
+		t.Peers, t.Issuer = h.passOn(h.coordinators(request.ID), statement), h.Self.Name
 	}
 	if err := h.turnAway(ctx, t); err != nil {
 		statement.Forget()

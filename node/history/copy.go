@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -133,11 +134,11 @@ func (h *History) keepHere(tail log) (int64, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	origin := tail.Head.Origin
-	if h.logs[origin] == nil {
-		h.logs[origin] = &log{Head: head{Origin: origin}}
+	l := cmp.Or(h.logs[origin], new(log))
+	if l.apply(tail); l.Head.Version > 0 {
+		h.logs[origin] = l
+		h.logs.trim(h.self, origin)
+		h.toDisk.raise()
 	}
-	h.logs[origin].apply(tail)
-	h.logs.trim(h.self, origin)
-	h.toDisk.raise()
-	return h.logs[origin].Head.Version, nil
+	return l.Head.Version, nil
 }

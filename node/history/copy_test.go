@@ -14,11 +14,19 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"shoal/catalog/sqlerr"
 	"shoal/node/link"
 	"shoal/node/link/linktest"
 )
 
 func settle() { time.Sleep(4 * batchTime) }
+
+func wantCode(t *testing.T, err error, code sqlerr.Code) {
+	t.Helper()
+	if !sqlerr.Is(err, code) {
+		t.Errorf("got %v, want code %s", err, code)
+	}
+}
 
 func wantAll(t *testing.T, h *History, want ...string) {
 	t.Helper()
@@ -48,7 +56,7 @@ func TestALogOutlivesItsPeer(t *testing.T) {
 		planned(t, a, "stopped", "")
 		ended := running(t.Context(), planned(t, e, "stopped", ""))
 		a.Kill(t.Context(), "stopped", "enough")
-		<-ended
+		wantCode(t, <-ended, sqlerr.QueryCanceled)
 		planned(t, a, "unwanted", "").Forget()
 		settle()
 		wantAll(t, e, "done 1 a FINISHED", "moved 1 a RUNNING", "orphan 1 a RUNNING", "passed 1 e FINISHED", "stopped 1 e CANCELED")
@@ -98,7 +106,7 @@ func TestTheFileOutlivesARun(t *testing.T) {
 	finish(t, h, "done")
 	stopped := running(t.Context(), planned(t, h, "stopped", ""))
 	h.Abandon()
-	<-stopped
+	wantCode(t, <-stopped, sqlerr.PeerLost)
 	check(t, h.Close())
 
 	h = open(t, run(2), dir)
