@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	configFlag  = "config"
-	profileFlag = "cpu-profile"
+	configFlag     = "config"
+	profileFlag    = "cpu-profile"
+	spillAboveFlag = "spill-above"
 )
 
 func variable(flag string) string {
@@ -113,28 +114,37 @@ func tlsFlag(flags *pflag.FlagSet, enabled **bool) {
 	})
 }
 
+func sizeFlag(flags *pflag.FlagSet, size *int64, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		if !session.ParseSize(text, size) || *size < 1<<20 {
+			return errors.New("it must be a size of 1MiB or more, such as 4GiB")
+		}
+		return nil
+	})
+}
+
 // engineFlags are those of every command that runs an engine.
 type engineFlags struct {
 	dataDir, secretFile string
 	memory              int64
+	spill               node.SpillConfig
 }
 
 func (e *engineFlags) declare(flags *pflag.FlagSet, dataDir string) {
 	flags.StringVar(&e.dataDir, "data-dir", dataDir, "`DIR` that keeps the catalog between runs")
 	flags.StringVar(&e.secretFile, "secret-file", "", "`FILE` with the cluster secret, in place of SHOAL_SECRET")
-	flags.Func("memory", "`SIZE` that queries and caches may hold, such as 4GiB (default 70% of the machine or cgroup)", func(text string) error {
-		if !session.ParseSize(text, &e.memory) || e.memory < 1<<20 {
-			return errors.New("it must be a size of 1MiB or more, such as 4GiB")
-		}
-		return nil
-	})
+	sizeFlag(flags, &e.memory, "memory", "`SIZE` that queries and caches may hold, such as 4GiB (default 70% of the machine or cgroup)")
+	flags.StringVar(&e.spill.Dir, "spill-dir", "", "`DIR` for rows that do not fit in memory (default spill in the data folder, or the temporary folder)")
+	sizeFlag(flags, &e.spill.Limit, "spill-limit", "`SIZE` that spill files may take together (default 20 times --memory, and at least 64GiB)")
+	flags.Int64Var(&e.spill.Above, spillAboveFlag, 0, "for tests: have every operator spill once it holds this many `BYTES`")
+	flags.Lookup(spillAboveFlag).Hidden = true
 	flags.String(profileFlag, "", "write a CPU profile to `FILE`")
 	flags.Lookup(profileFlag).Hidden = true
 }
 
 // base also tunes the process.
 func (p Process) base(e engineFlags, logger *slog.Logger) (b node.Base, err error) {
-	b = node.Base{DataDir: e.dataDir, Version: version(), Memory: e.memory, Logger: logger}
+	b = node.Base{DataDir: e.dataDir, Version: version(), Memory: e.memory, Spill: e.spill, Logger: logger}
 	if b.Memory == 0 {
 		if b.Memory, err = node.DefaultMemory(); err != nil {
 			return b, fmt.Errorf("%w; set --memory", err)

@@ -61,7 +61,7 @@ func (p Process) sqlCommand() *cobra.Command {
 
 // check lets the command line's choice between embedded and remote override that of the environment.
 func (o *sqlOptions) check(cmd *cobra.Command, args []string, terminal bool) error {
-	for _, name := range []string{"files", "data-dir", "memory"} {
+	for _, name := range []string{"files", "data-dir", "memory", "spill-dir", "spill-limit"} {
 		if cmd.Flags().Changed(name) {
 			if o.remote.Servers = nil; cmd.Flags().Changed("server") {
 				return misused("--%s is for the embedded engine, and cannot go with --server", name)

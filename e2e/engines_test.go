@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"strconv"
 	"testing"
 
 	"shoal/e2e/compare"
@@ -35,6 +36,15 @@ func inEveryMode(t *testing.T, dir string, test func(*testing.T, compare.Engine)
 			test(t, clients)
 		})
 	}
+}
+
+// inEveryModeAndSpilling adds a peer whose operators spill once they hold the given bytes.
+func inEveryModeAndSpilling(t *testing.T, dir string, spillAbove int, test func(*testing.T, compare.Engine)) {
+	inEveryMode(t, dir, test)
+	t.Run("spilling", func(t *testing.T) {
+		peer := startMesh(t, 1, "--spill-above", strconv.Itoa(spillAbove)).Peers[0]
+		test(t, connect(t, peer, servers.CreateLake(dir), servers.UseLake))
+	})
 }
 
 // A rotation spreads statements over peers, so that each has to coordinate. The

@@ -22,7 +22,7 @@ func testSuite(t *testing.T, suite tpc.Suite, queries int) {
 	if len(w.Queries) != queries {
 		t.Fatalf("DuckDB gave %d queries, want %d", len(w.Queries), queries)
 	}
-	inEveryMode(t, w.Dir, func(t *testing.T, e compare.Engine) { checkWorkload(t, w, e) })
+	inEveryModeAndSpilling(t, w.Dir, int(scale*(2<<20)), func(t *testing.T, e compare.Engine) { checkWorkload(t, w, e) })
 }
 
 // The oracle rewrites queries to find their ties. DuckDB's answer to the

@@ -28,6 +28,7 @@ import (
 	"shoal/node/system"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 )
 
 // The connectors. A built-in catalog has the name of its connector.
@@ -45,6 +46,8 @@ type Base struct {
 	Memory  int64 // that queries, the column cache and memory tables share
 	Workers int
 	Logger  *slog.Logger
+
+	Spill SpillConfig
 
 	// Limits hold for large queries, and again for small ones. Zeros take the defaults.
 	Limits admission.Limits
@@ -69,6 +72,7 @@ type engine struct {
 	*session.Engine
 	pool    *memory.Pool
 	columns *cache.Cache
+	spill   *spill.Store
 
 	stop     context.CancelFunc
 	sweeping sync.WaitGroup
@@ -80,7 +84,7 @@ func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() [
 		return nil, err
 	}
 	e := &engine{Engine: &session.Engine{Store: catalog, History: queries, Admission: b.admission(), Logger: b.Logger}, pool: memory.NewPool(b.Memory)}
-	e.columns = cache.New(e.pool)
+	e.columns, e.spill = cache.New(e.pool), b.openSpill(e.pool)
 
 	// The catalog system reports on the coordinator, which reads from it.
 	var systemCatalog connector.Connector
@@ -91,7 +95,7 @@ func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() [
 		system.Name:     func(map[string]string) (connector.Connector, error) { return systemCatalog, nil },
 	}, files.Paths(e.columns))
 	e.Coordinator = coordinator.New(coordinator.Config{
-		Mesh: mesh, Cores: pipeline.NewScheduler(b.Workers), Memory: e.pool, Open: e.Catalogs.Open, Logger: b.Logger,
+		Mesh: mesh, Cores: pipeline.NewScheduler(b.Workers), Memory: e.pool, Spill: e.spill, Open: e.Catalogs.Open, Logger: b.Logger,
 	})
 	systemCatalog = system.New(system.Config{
 		Mesh: mesh, Members: members, Store: catalog, History: e.History, Tasks: e.Coordinator.Tasks,

@@ -7,7 +7,12 @@ import (
 	"runtime/metrics"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"shoal/operators/memory"
 )
+
+// unchargedBytes is the least room for what no query is charged for: the runtime, plans, buffers and garbage.
+const unchargedBytes = 64 << 20
 
 // DefaultMemory returns 70% of the memory of the machine, or of this process's cgroup if that has less.
 func DefaultMemory() (int64, error) {
@@ -20,13 +25,16 @@ func DefaultMemory() (int64, error) {
 
 // TuneRuntime fits the Go runtime to engines that share the given memory, and
 // returns how many workers the process should have. It is called once.
-func TuneRuntime(memory int64) (workers int) {
+func TuneRuntime(limit int64) (workers int) {
 	// Without spare threads, busy workers delay the network and the failure detector.
 	workers = runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(workers + 2)
 
 	if os.Getenv("GOGC") == "" {
-		keepHeadroom(min(max(memory/8, 16<<20), 256<<20))
+		keepHeadroom(min(max(limit/8, 16<<20), 256<<20))
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		memory.BoundProcess(limit + unchargedBytes + limit/32)
 	}
 	return workers
 }

@@ -28,7 +28,7 @@ func (t *tally) add(peer string, ended *link.Ended) {
 			t.measured[node] = map[string]explain.Measurement{}
 		}
 		sum := t.measured[node][peer]
-		t.measured[node][peer] = explain.Measurement{Peer: peer, Rows: sum.Rows + m.Rows, Bytes: sum.Bytes + m.Bytes, Time: sum.Time + m.Time}
+		t.measured[node][peer] = explain.Measurement{Peer: peer, Rows: sum.Rows + m.Rows, Bytes: sum.Bytes + m.Bytes, Spilled: sum.Spilled + m.Spilled, Time: sum.Time + m.Time}
 	}
 }
 

@@ -68,6 +68,7 @@ type Ended struct {
 // A Measurement is what one node of a plan did in one attempt.
 type Measurement struct {
 	Rows, Bytes int64
+	Spilled     int64
 	Time        time.Duration
 }
 

@@ -28,7 +28,8 @@ func (c *compiler) aggregate(n *plan.Node, op *plan.Aggregate) flow {
 		}
 		spec.Measures = append(spec.Measures, measure)
 	}
-	return c.through(n, c.compute(n, n.Inputs[0], in), aggregate.New(spec, c.Account), n.Columns())
+	scope := c.newScope(n)
+	return c.through(n, c.compute(n, n.Inputs[0], in), aggregate.New(spec, scope), scope, n.Columns())
 }
 
 func (in *inputs) sortKeys(keys []plan.SortKey) []sort.Key {
@@ -44,7 +45,8 @@ func (c *compiler) sort(n *plan.Node, op *plan.Sort, needed expr.ColumnSet) flow
 	spec := sort.Spec{Keys: in.sortKeys(op.Keys), Limit: op.Limit}
 	rows := c.compute(n, n.Inputs[0], in)
 	spec.Columns = typesOf(rows.columns)
-	return c.through(n, rows, sort.New(spec, c.Account), rows.columns)
+	scope := c.newScope(n)
+	return c.through(n, rows, sort.New(spec, scope), scope, rows.columns)
 }
 
 func (c *compiler) window(n *plan.Node, op *plan.Window, needed expr.ColumnSet) flow {
@@ -64,5 +66,6 @@ func (c *compiler) window(n *plan.Node, op *plan.Window, needed expr.ColumnSet) 
 	}
 	rows := c.compute(n, n.Inputs[0], in)
 	spec.Columns = typesOf(rows.columns)
-	return c.through(n, rows, window.New(spec, c.Account), columns)
+	scope := c.newScope(n)
+	return c.through(n, rows, window.New(spec, scope), scope, columns)
 }

@@ -9,14 +9,16 @@ import (
 	"shoal/operators/expr"
 	"shoal/operators/limit"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 	"shoal/planner/plan"
 )
 
 type compiler struct {
 	*Task
-	jobs  []*job
-	stats map[int]*pipeline.Stats
+	jobs   []*job
+	stats  map[int]*pipeline.Stats
+	scopes map[int]spill.Scope // by node
 }
 
 // compile returns the flow of n, with at least the needed ones of its columns, in any order.

@@ -7,6 +7,7 @@ import (
 	"shoal/operators/eval"
 	"shoal/operators/expr"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 	"shoal/planner/plan"
 )
 
@@ -49,9 +50,10 @@ type breaker interface {
 	pipeline.Source
 }
 
-// through collects rows in b, and returns the flow out of it.
-func (c *compiler) through(n *plan.Node, rows flow, b breaker, columns []expr.Column) flow {
-	return c.begin(n, columns, func(context.Context) (pipeline.Source, error) { return b, nil }, c.collect(n, rows, b, nil))
+// through collects rows in b, which holds them in scope, and returns the flow out of it.
+func (c *compiler) through(n *plan.Node, rows flow, b breaker, scope spill.Scope, columns []expr.Column) flow {
+	open := func(context.Context) (pipeline.Source, error) { return b, nil }
+	return c.closeAfter(c.begin(n, columns, open, c.collect(n, rows, b, nil)), scope)
 }
 
 // then returns f after an operator that puts out the given columns.

@@ -7,12 +7,12 @@ import (
 	"shoal/operators/expr"
 	"shoal/operators/join"
 	"shoal/operators/keyfilter"
-	"shoal/operators/pipeline"
+	"shoal/operators/vector"
 	"shoal/planner/plan"
 )
 
-// mostFilterKeys is the size of build side past which a runtime filter costs more than it saves.
-const mostFilterKeys = 16 << 20
+// mostFilterBytes is the size past which a runtime filter costs more than it saves.
+const mostFilterBytes = 32 << 20
 
 func (c *compiler) join(n *plan.Node, op *plan.Join, needed expr.ColumnSet) flow {
 	spec := join.Spec{Kind: op.Kind, Condition: op.Condition, Test: op.Test, NullAware: op.NullAware, Output: needed.Keep(n.Columns())}
@@ -32,32 +32,29 @@ func (c *compiler) join(n *plan.Node, op *plan.Join, needed expr.ColumnSet) flow
 	right := c.compute(n, n.Inputs[1], rightInputs)
 	spec.Left, spec.Right = left.columns, right.columns
 
-	j := join.New(spec, c.Account)
+	scope := c.newScope(n)
+	j := join.New(spec, scope)
 	built := c.collect(n, right, j, func(ctx context.Context) error { return c.publishFilters(ctx, op, j) })
 	var probing []*job
 	for _, b := range left.branches {
 		b.job.after, probing = append(b.job.after, built), append(probing, b.job)
 	}
 	rows := left.then(j.Probe(), c.meter(n, ownRows), spec.Output)
-	if op.Kind.TracksRight() {
-		rest := c.begin(n, spec.Output, func(context.Context) (pipeline.Source, error) { return j.Rest(), nil }, probing...)
-		rows.branches = slices.Concat(rows.branches, rest.branches)
-	}
+	rest := c.closeAfter(c.begin(n, spec.Output, j.Rest, probing...), scope)
+	rows.branches = slices.Concat(rows.branches, rest.branches)
 	return rows
 }
 
 func (t *Task) publishFilters(ctx context.Context, op *plan.Join, j *join.Join) error {
-	return t.Cores.Each(ctx, len(op.Keys), func(k int) (err error) {
+	return t.Cores.Each(ctx, len(op.Keys), func(k int) error {
 		if op.Keys[k].Filter == 0 {
 			return nil
 		}
-		var part *keyfilter.Filter
-		if keys := j.Key(k); keys.Len <= mostFilterKeys {
-			if part, err = keyfilter.Build(t.Lasting, keys); err != nil {
-				return err
-			}
+		most := min(mostFilterBytes, t.Account.Limit()/32) // a filter cannot spill, and a query has many
+		part, err := keyfilter.BuildFrom(t.Lasting, most, func(visit func(*vector.Vector)) error { return j.EachKey(ctx, k, visit) })
+		if err == nil {
+			t.Host.Publish(op.Keys[k].Filter, part)
 		}
-		t.Host.Publish(op.Keys[k].Filter, part)
-		return nil
+		return err
 	})
 }

@@ -63,13 +63,15 @@ type Task struct {
 // of its inputs, but not without publishing all of its runtime filters.
 func (t *Task) Run(ctx context.Context) (_ map[int]*pipeline.Stats, err error) {
 	defer sqlerr.Recover(&err)
-	c := &compiler{Task: t}
+	c := &compiler{Task: t, scopes: map[int]spill.Scope{}}
+	defer c.closeScopes()
 	if t.Analyze {
 		c.stats = map[int]*pipeline.Stats{}
 	}
 	root := t.Stage.Root
 	rows := c.compile(root, expr.SetOf(root.Columns()...))
-	c.collect(root, c.arrange(root, rows, expr.Refs(root.Columns())), t.Output, nil)
+	rows = c.arrange(root, rows, expr.Refs(root.Columns()))
+	c.collect(root, rows.then(repay{}, c.meter(root, timeOnly), rows.columns), t.Output, nil)
 
 	group, ctx := errgroup.WithContext(ctx)
 	for _, job := range c.jobs {

@@ -123,7 +123,7 @@ func measurementsOf(stats map[int]*pipeline.Stats) map[int]link.Measurement {
 	}
 	measurements := make(map[int]link.Measurement, len(stats))
 	for node, s := range stats {
-		measurements[node] = link.Measurement{Rows: s.Rows.Load(), Bytes: s.Bytes.Load(), Time: time.Duration(s.Nanos.Load())}
+		measurements[node] = link.Measurement{Rows: s.Rows.Load(), Bytes: s.Bytes.Load(), Spilled: s.Spilled.Load(), Time: time.Duration(s.Nanos.Load())}
 	}
 	return measurements
 }

@@ -3,17 +3,20 @@
 // Each worker aggregates into groups of its own, found by direct index where
 // the keys have a small domain and by hash otherwise. When they outgrow the
 // CPU's cache, it moves their states into radix partitions and starts afresh.
-// Partitions are then merged one at a time, in parallel. Start at [New];
-// the functions are declared in function.go.
+// Partitions are then merged one at a time, in parallel. When memory is short they
+// go to disk. Start at [New]; the functions are declared in function.go.
 package aggregate
 
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
+	"shoal/operators/vector"
 )
 
 // A Spec describes an aggregation over batches whose first columns are its keys.
@@ -50,21 +53,36 @@ func (s Spec) merging() (Spec, []types.Type) {
 
 // An Aggregation is a [pipeline.Collector] and then the [pipeline.Source] of its groups.
 type Aggregation struct {
-	pipeline.Morsels
 	spec    Spec
-	account *memory.Account
+	scope   spill.Scope
+	holder  *memory.Holder // of all that the workers hold
 	workers pipeline.Locals[*worker]
+	disk    *spill.Partitions
+
+	cores int
+	// merged has all groups, if they were few enough to be merged in one and have not spilled since.
+	merged  *groups
+	morsels func() (*pipeline.Morsels, error)
 }
 
 // New returns an aggregation that has seen no rows.
-func New(spec Spec, account *memory.Account) *Aggregation {
-	return &Aggregation{spec: spec, account: account}
+func New(spec Spec, scope spill.Scope) *Aggregation {
+	_, columns := spec.merging()
+	keys := make([]int, len(spec.Keys))
+	for k := range keys {
+		keys[k] = k
+	}
+	a := &Aggregation{spec: spec, scope: scope, disk: scope.Space.NewPartitions(columns, keys)}
+	a.holder = scope.Account.Hold(a.spill)
+	return a
 }
 
 // Open implements [pipeline.Collector].
 func (a *Aggregation) Open() (pipeline.Sink, error) {
-	w, err := newWorker(a.spec, a.account)
-	return a.workers.Add(w), err
+	w := newWorker(a.spec, a.holder.Account, a.disk)
+	return pipeline.SinkFunc(func(b *vector.Batch) error {
+		return a.holder.Do(func() error { return w.push(b) })
+	}), a.holder.Do(func() error { return a.workers.Add(w).groups.grow() })
 }
 
 // Seal implements [pipeline.Collector].
@@ -75,62 +93,83 @@ func (a *Aggregation) Seal(ctx context.Context, cores *pipeline.Scheduler) error
 			return err
 		}
 	}
-	workers := a.workers.All
-	slices.SortFunc(workers, func(a, b *worker) int { return b.groups.len() - a.groups.len() })
-	if a.mergesInOne(cores.Workers()) {
-		return cores.Each(ctx, 1, func(int) error { return a.mergeInto(workers[0].groups, workers[1:]) })
-	}
-	if err := cores.Each(ctx, len(workers), func(i int) error { return workers[i].flush() }); err != nil {
+	a.cores, a.morsels = cores.Workers(), sync.OnceValues(func() (*pipeline.Morsels, error) { return a.listMorsels(ctx) })
+	inOne := false
+	err := cores.Each(ctx, 1, func(int) error {
+		return a.holder.Do(func() error {
+			if inOne = a.mergesInOne(); inOne {
+				return a.mergeInOne()
+			}
+			return nil
+		})
+	})
+	if inOne || err != nil {
 		return err
 	}
-	for p := range partitionCount {
-		a.Add(func(_ int, out pipeline.Sink) error { return a.mergePartition(p, out) })
-	}
-	return nil
+	return cores.Each(ctx, len(a.workers.All), func(i int) error { return a.holder.Do(a.workers.All[i].flush) })
 }
 
-// mergesInOne reports whether merging into the largest worker's groups, on one core,
-// is quicker than partitioning everything on all of them.
-func (a *Aggregation) mergesInOne(cores int) bool {
-	total := 0
-	for _, w := range a.workers.All {
+// mergesInOne reports whether merging into the largest worker's groups, which it
+// puts first, on one core is quicker than partitioning everything on all of them.
+func (a *Aggregation) mergesInOne() bool {
+	workers := a.workers.All
+	slices.SortFunc(workers, func(a, b *worker) int { return b.groups.len() - a.groups.len() })
+	total, text := 0, 0
+	for _, w := range workers {
 		if w.partitions != nil {
 			return false
 		}
-		total += w.groups.len()
+		total, text = total+w.groups.len(), text+w.groups.table.KeyBytes()
 	}
-	others := total - a.workers.All[0].groups.len()
-	return others <= pipeline.MorselRows || 2*others*cores <= 3*total
+	others := total - workers[0].groups.len()
+	return text < mostKeyBytes && (others <= pipeline.MorselRows || 2*others*a.cores <= 3*total)
 }
 
-func (a *Aggregation) mergeInto(all *groups, others []*worker) error {
+func (a *Aggregation) mergeInOne() error {
 	merge, _ := a.spec.merging()
-	for _, w := range others {
-		if err := all.absorb(merge, w.groups); err != nil {
+	a.merged = a.workers.All[0].groups
+	for _, w := range a.workers.All {
+		w.direct.free()
+		if w.groups == a.merged {
+			continue
+		}
+		if err := a.merged.absorb(merge, w.groups); err != nil {
 			return err
 		}
 		w.groups.free()
 	}
-	a.AddRanges(all.len(), func(from, to int, out pipeline.Sink) error {
-		return all.emit(from, to, a.spec.Step.Finishes(), out)
-	})
 	return nil
 }
 
-func (a *Aggregation) mergePartition(p int, out pipeline.Sink) error {
-	merge, _ := a.spec.merging()
-	g, rows := newGroups(a.spec, a.account), 0
-	defer g.free()
-	for _, w := range a.workers.All {
-		rows += w.partitions.rows[p].Len()
+// Next implements [pipeline.Source].
+func (a *Aggregation) Next(ctx context.Context) (pipeline.Morsel, error) {
+	morsels, err := a.morsels()
+	if err != nil {
+		return nil, err
 	}
-	if err := g.table.Reserve(min(rows, cachedGroups)); err != nil {
-		return err
+	return morsels.Next(ctx)
+}
+
+// listMorsels runs only when the groups are wanted, since until then they may have to give way.
+func (a *Aggregation) listMorsels(ctx context.Context) (*pipeline.Morsels, error) {
+	inOne := false
+	err := a.holder.Do(func() error {
+		inOne = a.merged != nil
+		return nil
+	})
+	if inOne {
+		err = a.holder.Pin()
+		inOne = a.merged != nil
 	}
-	for _, w := range a.workers.All {
-		if err := w.partitions.drain(p, merge, g); err != nil {
-			return err
-		}
+	morsels := new(pipeline.Morsels)
+	if inOne {
+		morsels.AddRanges(a.merged.len(), func(from, to int, out pipeline.Sink) error {
+			return a.merged.emit(from, to, a.spec.Step.Finishes(), out)
+		})
+		return morsels, err
 	}
-	return g.emit(0, g.len(), a.spec.Step.Finishes(), out)
+	for p := range spill.Fanout {
+		morsels.Add(func(_ int, out pipeline.Sink) error { return a.mergePartition(ctx, p, out) })
+	}
+	return morsels, err
 }

@@ -9,9 +9,10 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
-	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/pipeline/pipelinetest"
+	"shoal/operators/spill"
+	"shoal/operators/spill/spilltest"
 	"shoal/operators/vector"
 	"shoal/operators/vector/vectortest"
 )
@@ -32,8 +33,11 @@ func measure(t *testing.T, name string, columns []types.Type, filter int, args .
 
 // run aggregates in one step, or in all three.
 func run(t *testing.T, spec Spec, source pipeline.Source, inSteps bool) ([]row, error) {
-	account := memory.NewPool(1 << 30).Open(0)
-	defer account.Close()
+	return runIn(t, spilltest.NewPeer(t, 1<<30).Scope(), spec, source, inSteps)
+}
+
+func runIn(t *testing.T, scope spill.Scope, spec Spec, source pipeline.Source, inSteps bool) ([]row, error) {
+	defer scope.Close()
 	specs := []Spec{spec}
 	if inSteps {
 		intermediate, _ := spec.merging()
@@ -42,7 +46,7 @@ func run(t *testing.T, spec Spec, source pipeline.Source, inSteps bool) ([]row, 
 		specs = []Spec{spec, intermediate, final}
 	}
 	for _, spec := range specs {
-		a := New(spec, account)
+		a := New(spec, scope)
 		if err := pipelinetest.Run(t, source, a); err != nil {
 			return nil, err
 		}
@@ -88,7 +92,9 @@ func naive(m Measure, rows []row) types.Value {
 
 func TestAgreesWithANaiveAggregation(t *testing.T) {
 	keyChoices := [][]types.Type{{}, {types.BigInt}, {types.Varchar}, {types.Boolean, types.Integer, types.Varchar}, {types.Double, types.Decimal(30, 0)}}
-	for seed := range uint64(60) {
+	peer := spilltest.NewPeer(t, 1<<30)
+	defer peer.MustHaveSpilled(t)
+	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		keys := keyChoices[seed%5]
 		k, columns := len(keys), slices.Concat(keys, []types.Type{types.BigInt, types.Decimal(30, 2), types.Double, types.Varchar, types.Boolean})
@@ -118,7 +124,7 @@ func TestAgreesWithANaiveAggregation(t *testing.T) {
 			}
 			want = append(want, result)
 		}
-		got, err := run(t, spec, pipelinetest.Source(vectortest.Batches(r, columns, rows)), seed%2 == 0)
+		got, err := runIn(t, peer.RandomScope(r, 1<<19), spec, pipelinetest.Source(vectortest.Batches(r, columns, rows)), seed%2 == 0)
 		if err != nil || !vectortest.SameRows(got, want) {
 			t.Errorf("seed %d: got %d groups and %v, want %d", seed, len(got), err, len(want))
 		}
@@ -160,7 +166,7 @@ func TestKeysThatShareCodes(t *testing.T) {
 
 func TestManyGroupsGoThroughPartitions(t *testing.T) {
 	const groups, rounds = 4 * cachedGroups, 2
-	for _, stride := range []int64{1, 1 << 30} {
+	for limit, stride := range map[int64]int64{1 << 30: 1, 1 << 29: 1 << 30, 40 << 20: 1, 4 << 20: 1 << 30} {
 		values := make([]int64, groups*rounds)
 		for i := range values {
 			values[i] = int64(i%groups) * stride
@@ -168,11 +174,34 @@ func TestManyGroupsGoThroughPartitions(t *testing.T) {
 		source, columns := new(pipeline.Morsels), []*vector.Vector{vector.Of(types.BigInt, values, nil)}
 		source.AddRanges(len(values), func(from, to int, out pipeline.Sink) error { return pipeline.PushRows(columns, from, to, out) })
 		keys := []types.Type{types.BigInt}
-		got, err := run(t, Spec{Keys: keys, Measures: []Measure{measure(t, "sum", keys, NoFilter, 0)}}, source, false)
+		scope := spilltest.NewPeer(t, limit).Scope()
+		got, err := runIn(t, scope, Spec{Keys: keys, Measures: []Measure{measure(t, "sum", keys, NoFilter, 0)}}, source, false)
 		wrong := func(r row) bool { return r[1].Int.Int64() != rounds*r[0].Int.Int64() }
 		if err != nil || len(got) != groups || slices.ContainsFunc(got, wrong) {
-			t.Errorf("stride %d: got %d groups and %v", stride, len(got), err)
+			t.Errorf("stride %d, limit %d: got %d groups and %v", stride, limit, len(got), err)
 		}
+		if spilled := scope.Space.Written(); spilled > 0 != (limit < 1<<29) {
+			t.Errorf("limit %d: %d bytes spilled", limit, spilled)
+		}
+	}
+}
+
+func TestSealedGroupsGiveWayToAnotherQuery(t *testing.T) {
+	const limit = 16 << 20
+	r, peer, keys := rand.New(rand.NewPCG(3, 3)), spilltest.NewPeer(t, limit), []types.Type{types.Varchar}
+	scope, other, rows := peer.Scope(), peer.Pool.Open(0), vectortest.Table(r, keys, 3000, 1000)
+	defer scope.Close()
+	a := New(Spec{Keys: keys}, scope)
+	if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, keys, rows)), a); err != nil || peer.Store.Used() > 0 {
+		t.Fatalf("got %v with %d bytes spilled", err, peer.Store.Used())
+	}
+	if err := other.Reserve(limit); err != nil {
+		t.Error(err)
+	}
+	other.Close()
+	slices.SortFunc(rows, vectortest.CompareRows)
+	if got := pipelinetest.Rows(t, a); !vectortest.SameRows(got, slices.CompactFunc(rows, slices.Equal)) {
+		t.Errorf("got %d wrong groups", len(got))
 	}
 }
 

@@ -126,7 +126,7 @@ func (a *codeAxis) place(cells []int32, stride int, keys *vector.Batch) error {
 		a.dicts[i], a.own.Columns = key.Dict, append(a.own.Columns, key)
 	}
 	if a.credit += cellsPerRow * len(cells); changed {
-		if a.credit -= a.dicts[0].Len; a.credit < 0 {
+		if a.credit -= a.dicts[0].Len; a.credit < 0 || !affords(a.account, a.dicts[0].Len) {
 			a.room = mostCells + 1
 			return nil
 		}

@@ -66,6 +66,11 @@ func (m *memo) reset(account *memory.Account, n int) (err error) {
 	return err
 }
 
+// affords reports whether a memo of n cells leaves enough for the groups themselves.
+func affords(account *memory.Account, n int) bool {
+	return n <= freeCells || 4*int64(n) <= account.Slack()/8
+}
+
 // A directIndex finds groups without hashing, while the keys' domain is small. It lays
 // the keys out along axes, and remembers the group of each cell. It only ever
 // stands in front of the hash table, so it may forget or give up at any time.
@@ -105,7 +110,7 @@ func (d *directIndex) find(ids []int32, keys *vector.Batch, hashed findFunc) err
 		}
 	}
 	if d.credit += cellsPerRow * len(ids); d.stale {
-		if size > freeCells+d.credit {
+		if size > freeCells+d.credit || !affords(d.account, size) {
 			return hashed(ids, keys)
 		}
 		if err := d.reset(d.account, size); err != nil {
@@ -154,9 +159,15 @@ func (d *directIndex) fit(keys *vector.Batch) bool {
 func (d *directIndex) forgetGroups() { d.stale = true }
 
 func (d *directIndex) abandon() {
+	d.free()
+	d.abandoned = true
+}
+
+// free gives the memory back. An index that was not abandoned starts afresh.
+func (d *directIndex) free() {
 	d.freeAxes()
 	memory.Free(d.account, d.known)
-	d.known, d.abandoned = nil, true
+	*d = directIndex{account: d.account, abandoned: d.abandoned}
 }
 
 func (d *directIndex) freeAxes() {

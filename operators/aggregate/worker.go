@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"shoal/operators/memory"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
 
@@ -10,6 +11,8 @@ const (
 	// keeps more only if rows do repeat, and never more than mostGroups.
 	cachedGroups = 1 << 17
 	mostGroups   = 1 << 20
+	// mostKeyBytes keeps the keys of any one table or partition well within what a column can hold.
+	mostKeyBytes = 1 << 30
 	// blindFlushes is how long a worker whose rows did not repeat stops looking for their groups.
 	blindFlushes = 32
 )
@@ -21,6 +24,7 @@ type worker struct {
 	groups     *groups
 	direct     directIndex
 	partitions *partitions // nil until the first flush
+	disk       *spill.Partitions
 
 	rows   int // taken since the last flush
 	blind  int // flushes left in which every row makes a group
@@ -28,12 +32,11 @@ type worker struct {
 	ids    []int32
 }
 
-func newWorker(spec Spec, account *memory.Account) (*worker, error) {
-	w := &worker{spec: spec, account: account, groups: newGroups(spec, account), direct: directIndex{account: account}}
-	return w, w.groups.grow()
+func newWorker(spec Spec, account *memory.Account, disk *spill.Partitions) *worker {
+	return &worker{spec: spec, account: account, disk: disk, groups: newGroups(spec, account), direct: directIndex{account: account}}
 }
 
-func (w *worker) Push(b *vector.Batch) error {
+func (w *worker) push(b *vector.Batch) error {
 	w.ids = vector.Resized(w.ids, b.Rows())
 	w.rows += len(w.ids)
 	keys := w.groups.keysOf(b)
@@ -45,7 +48,7 @@ func (w *worker) Push(b *vector.Batch) error {
 	}
 	n := w.groups.len()
 	repeats := 10*n < 9*w.rows
-	if n < cachedGroups || n < mostGroups && repeats {
+	if (n < cachedGroups || n < mostGroups && repeats) && w.groups.table.KeyBytes() < mostKeyBytes {
 		return nil
 	}
 	if w.blind > 0 {
@@ -72,10 +75,37 @@ func (w *worker) hashGroups(ids []int32, keys *vector.Batch) error {
 
 // flush moves all groups into the partitions.
 func (w *worker) flush() error {
+	ps := w.ensurePartitions()
+	err := w.moveGroups(ps.keep)
+	for p := 0; p < spill.Fanout && err == nil; p++ {
+		if ps.rows[p].Size() > mostKeyBytes {
+			err = ps.spill(p, w.disk)
+		}
+	}
+	return err
+}
+
+// spill moves all groups and partitions to disk.
+func (w *worker) spill() error {
+	w.direct.free()
+	ps := w.ensurePartitions()
+	for p := range spill.Fanout {
+		if err := ps.spill(p, w.disk); err != nil {
+			return err
+		}
+	}
+	return w.moveGroups(w.disk.WriteHashed)
+}
+
+func (w *worker) ensurePartitions() *partitions {
 	if w.partitions == nil {
 		w.partitions = newPartitions(w.spec, w.account)
 	}
-	err := w.partitions.add(w.groups)
+	return w.partitions
+}
+
+func (w *worker) moveGroups(take takeFunc) error {
+	err := w.partitions.scatter(w.groups, take)
 	w.groups.free()
 	w.direct.forgetGroups()
 	w.rows = 0

@@ -45,6 +45,9 @@ func (t *Table) Len() int { return len(t.hashes) }
 // Keys returns the keys' columns, by id.
 func (t *Table) Keys() []*vector.Vector { return t.keys.Columns() }
 
+// KeyBytes returns the size of the keys.
+func (t *Table) KeyBytes() int { return t.keys.Size() }
+
 // Hashes returns the keys' hashes, by id.
 func (t *Table) Hashes() []uint64 { return t.hashes }
 

@@ -26,10 +26,10 @@ type denseKeys struct {
 	ranks []uint64
 }
 
-// measureDense returns the unbuilt map of j's key, or nil if it is not dense.
-func measureDense(j *Join) *denseKeys {
-	key := j.Key(0)
-	if len(j.Keys) > 1 || key.Layout > vector.Int64 || j.Keys[0].NullsMatch && key.Nulls != nil {
+// measureDense returns the unbuilt map of t's key, or nil if it is not dense.
+func measureDense(t *table) *denseKeys {
+	key := t.key(0)
+	if len(t.Keys) > 1 || key.Layout > vector.Int64 || t.Keys[0].NullsMatch && key.Nulls != nil {
 		return nil
 	}
 	least, most := vector.Bounds(key)

@@ -24,16 +24,16 @@ type index struct {
 	starts, rows []int32
 }
 
-func buildIndex(j *Join) (*index, error) {
+func buildIndex(t *table) (*index, error) {
 	// ids holds each row's key number, or absent if a NULL or a NaN keeps it from pairing.
-	ids, err := memory.Make[int32](j.account, j.right.Len())
+	ids, err := memory.Make[int32](t.account, t.right.Len())
 	if err != nil {
 		return nil, err
 	}
-	defer memory.Free(j.account, ids)
-	keys := make([]*vector.Vector, len(j.Keys))
-	for k, key := range j.Keys {
-		keys[k] = j.Key(k)
+	defer memory.Free(t.account, ids)
+	keys := make([]*vector.Vector, len(t.Keys))
+	for k, key := range t.Keys {
+		keys[k] = t.key(k)
 		for row, null := range keys[k].Nulls {
 			if null && !key.NullsMatch {
 				ids[row] = absent
@@ -51,15 +51,15 @@ func buildIndex(j *Join) (*index, error) {
 	x, distinct := new(index), 0
 	if len(keys) == 0 {
 		x.keyMap, distinct = noKeys{len(ids) == 0}, min(len(ids), 1)
-	} else if dense := measureDense(j); dense != nil {
-		x.keyMap, distinct, err = dense.build(j.account, ids, keys[0])
+	} else if dense := measureDense(t); dense != nil {
+		x.keyMap, distinct, err = dense.build(t.account, ids, keys[0])
 	} else {
-		x.keyMap, distinct, err = buildHashed(j.account, ids, keys)
+		x.keyMap, distinct, err = buildHashed(t.account, ids, keys)
 	}
-	if err != nil || !j.needsPairs() {
+	if err != nil || !t.needsPairs() {
 		return x, err
 	}
-	return x, x.listRows(j.account, ids, distinct)
+	return x, x.listRows(t.account, ids, distinct)
 }
 
 // listRows sorts the rows by their key numbers, by counting.

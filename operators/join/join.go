@@ -5,16 +5,20 @@
 // the left input passes. Right columns come out as dictionaries over the
 // collected rows, so they cost nothing until they are read; and where keys
 // are unique, left columns are not copied either.
+//
+// If the right rows do not fit in memory, both inputs go to disk in partitions,
+// which are joined one at a time once the left input has ended.
 package join
 
 import (
 	"context"
-	"sync/atomic"
+	"sync"
 
+	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/expr"
-	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
 
@@ -37,90 +41,118 @@ type Key struct {
 	NullsMatch  bool
 }
 
-// A Join is the [pipeline.Collector] of its right input and, once sealed, a [pipeline.Operator].
-type Join struct {
-	Spec
-	account *memory.Account
-	locals  pipeline.Locals[*vector.Rows]
+// needsPairs reports whether it matters which right rows a left row finds, and not only whether it finds any.
+func (s *Spec) needsPairs() bool {
+	return s.Condition != nil || s.Test != nil || s.Kind != Semi && s.Kind != Anti && s.Kind != Mark
+}
 
-	right *vector.Rows
-	index *index
-	// paired has a bit for each right row, if the kind tracks them.
-	paired []atomic.Uint32
+// overhead estimates the bytes that the index takes for each right row.
+func (s *Spec) overhead() int64 { return 16 + 16*int64(len(s.Keys)) }
+
+func typesOf(columns []expr.Column) []types.Type {
+	columnTypes := make([]types.Type, len(columns))
+	for i, c := range columns {
+		columnTypes[i] = c.Type
+	}
+	return columnTypes
+}
+
+// A Join is the [pipeline.Collector] of its right input. Once it is sealed,
+// its rows come from [Join.Probe] and then from [Join.Rest].
+type Join struct {
+	spec  Spec
+	scope spill.Scope
+	right *spill.Rows
+
+	// table is nil if the right rows have spilled. That may happen until settle is called.
+	table   *table
+	settle  func() error
+	spilled *spilled
 }
 
 // New returns a join that has collected nothing.
-func New(spec Spec, account *memory.Account) *Join { return &Join{Spec: spec, account: account} }
-
-func (j *Join) newRows() *vector.Rows {
-	columns := make([]types.Type, len(j.Right))
-	for i, c := range j.Right {
-		columns[i] = c.Type
-	}
-	return vector.NewRows(j.account, columns)
+func New(spec Spec, scope spill.Scope) *Join {
+	j := &Join{spec: spec, scope: scope, spilled: newSpilled(spec, scope)}
+	j.right = spill.NewRows(scope.Account, typesOf(spec.Right), spec.overhead(), j.spilled.writeRight)
+	j.settle = sync.OnceValue(func() error {
+		err := j.right.Pin()
+		if j.right.Spilled() {
+			j.table = nil
+		}
+		return err
+	})
+	return j
 }
 
 // Open implements [pipeline.Collector].
-func (j *Join) Open() (pipeline.Sink, error) {
-	return pipeline.SinkFunc(j.locals.Add(j.newRows()).Append), nil
-}
+func (j *Join) Open() (pipeline.Sink, error) { return j.right.Open(), nil }
 
 // Seal implements [pipeline.Collector].
 func (j *Join) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
-	return cores.Each(ctx, 1, func(int) (err error) {
-		j.right = j.newRows()
-		if err := j.right.Absorb(j.locals.All...); err != nil {
-			return err
-		}
-		if j.Kind.TracksRight() {
-			if j.paired, err = memory.Make[atomic.Uint32](j.account, j.right.Len()/32+1); err != nil {
-				return err
-			}
-		}
-		j.index, err = buildIndex(j)
-		return err
-	})
+	j.spilled.cores = cores.Workers()
+	return cores.Each(ctx, 1, func(int) error { return j.right.Do(j.build) })
 }
 
-// Key returns the right rows' values of key k, after Seal.
-func (j *Join) Key(k int) *vector.Vector { return j.right.Columns()[j.Keys[k].Right] }
+func (j *Join) build() error {
+	rows, err := j.right.Gather()
+	if rows == nil {
+		return err
+	}
+	if j.table, err = newTable(&j.spec, j.right.Derived, rows); sqlerr.Is(err, sqlerr.OutOfMemory) {
+		return j.right.Spill()
+	} else if err != nil {
+		return err
+	}
+	j.table.keepSmallColumns()
+	return nil
+}
 
-// needsPairs reports whether it matters which right rows a left row finds, and not only whether it finds any.
-func (j *Join) needsPairs() bool {
-	return j.Condition != nil || j.Test != nil || j.Kind != Semi && j.Kind != Anti && j.Kind != Mark
+// EachKey calls visit with the right rows' values of key k, in one or more flat
+// vectors. It is called after Seal, and not during Rest.
+func (j *Join) EachKey(ctx context.Context, k int, visit func(*vector.Vector)) error {
+	onDisk := false
+	err := j.right.Do(func() error {
+		if onDisk = j.right.Spilled(); !onDisk {
+			visit(j.table.key(k))
+		}
+		return nil
+	})
+	for p := 0; onDisk && p < spill.Fanout && err == nil; p++ {
+		err = j.spilled.right.At(p).Each(ctx, func(b *vector.Batch) error {
+			visit(b.Columns[j.spec.Keys[k].Right])
+			return nil
+		})
+	}
+	return err
 }
 
 // Probe returns the operator that left rows pass, after Seal.
 func (j *Join) Probe() pipeline.Operator { return probeOperator{j} }
 
-// Rest returns, for a kind that tracks right rows, the source of those that it puts
-// out on their own. It may be read once every left row has been probed.
-func (j *Join) Rest() pipeline.Source {
-	rest := new(pipeline.Morsels)
-	rest.AddRanges(j.right.Len(), func(from, to int, out pipeline.Sink) error {
-		output, rows := newView(j, j.Output), make([]int32, 0, vector.BatchRows)
-		for b := range vector.Batches(j.right.Columns(), from, to) {
-			rows = rows[:0]
-			for row := range int32(b.Len) {
-				if j.isPaired(int32(from)+row) == (j.Kind == RightSemi) {
-					rows = append(rows, row)
-				}
-			}
-			from += b.Len
-			if err := out.Push(output.ofRight(b, rows)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return rest
+type probeOperator struct{ *Join }
+
+func (o probeOperator) Open(next pipeline.Sink) (pipeline.Sink, error) {
+	if err := o.settle(); err != nil {
+		return nil, err
+	}
+	if o.table == nil {
+		return o.spilled.openLeft(), nil
+	}
+	return newProbe(o.table, next)
 }
 
-func (j *Join) isPaired(row int32) bool { return j.paired[row/32].Load()&(1<<(row%32)) != 0 }
-
-// setPaired reads before it writes, so that workers do not fight over a row that many pair with.
-func (j *Join) setPaired(row int32) {
-	if !j.isPaired(row) {
-		j.paired[row/32].Or(1 << (row % 32))
+// Rest returns the source of the rows that Probe did not put out: right rows
+// on their own, or all if the join has spilled. It is called once every left row has been probed.
+func (j *Join) Rest(ctx context.Context) (pipeline.Source, error) {
+	if err := j.settle(); err != nil {
+		return nil, err
 	}
+	if j.table == nil {
+		return j.spilled.source(ctx)
+	}
+	rest := new(pipeline.Morsels)
+	if j.spec.Kind.TracksRight() {
+		rest.AddRanges(j.table.right.Len(), j.table.pushRight)
+	}
+	return rest, nil
 }

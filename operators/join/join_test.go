@@ -9,8 +9,9 @@ import (
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/expr"
-	"shoal/operators/memory"
 	"shoal/operators/pipeline/pipelinetest"
+	"shoal/operators/spill"
+	"shoal/operators/spill/spilltest"
 	"shoal/operators/vector/vectortest"
 )
 
@@ -125,29 +126,67 @@ func (tr *trial) nestedLoops() (rows []row, several bool) {
 	return rows, several
 }
 
+// run calls meanwhile between the build and the probe.
+func (tr *trial) run(t *testing.T, r *rand.Rand, scope spill.Scope, meanwhile func()) ([]row, error) {
+	defer scope.Close()
+	j := New(tr.Spec, scope)
+	if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, tr.columnTypes, tr.right)), j); err != nil {
+		return nil, err
+	}
+	meanwhile()
+	var probed, rest pipelinetest.Result
+	if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, tr.columnTypes, tr.left)), &probed, j.Probe()); err != nil {
+		return nil, err
+	}
+	source, err := j.Rest(t.Context())
+	if err == nil {
+		err = pipelinetest.Run(t, source, &rest)
+	}
+	return slices.Concat(probed.Rows, rest.Rows), err
+}
+
+func (tr *trial) check(t *testing.T, name string, got []row, err error) {
+	t.Helper()
+	if want, several := tr.nestedLoops(); tr.Kind == Single && several {
+		if !sqlerr.Is(err, sqlerr.Cardinality) {
+			t.Errorf("%s: got %v, want a cardinality error", name, err)
+		}
+	} else if err != nil || !vectortest.SameRows(got, want) {
+		t.Errorf("%s: got %d rows and %v, want %d", name, len(got), err, len(want))
+	}
+}
+
+// Under the smallest limits a few rows of one key are too many, so the right side goes in pieces.
 func TestEveryKindAgreesWithNestedLoops(t *testing.T) {
 	for kind := Inner; kind <= RightAnti; kind++ {
-		for seed := range uint64(120) {
+		peer := spilltest.NewPeer(t, 1<<30)
+		for seed := range uint64(160) {
 			r := rand.New(rand.NewPCG(seed, uint64(kind)))
-			tr, name := randomTrial(r, kind), fmt.Sprintf("%v join, seed %d", kind, seed)
-			account := memory.NewPool(1 << 30).Open(0)
-			j := New(tr.Spec, account)
-			if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, tr.columnTypes, tr.right)), j); err != nil {
-				t.Fatal(name, err)
-			}
-			var got pipelinetest.Result
-			err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, tr.columnTypes, tr.left)), &got, j.Probe())
-			if kind.TracksRight() {
-				got.Rows = append(got.Rows, pipelinetest.Rows(t, j.Rest())...)
-			}
-			if want, several := tr.nestedLoops(); kind == Single && several {
-				if !sqlerr.Is(err, sqlerr.Cardinality) {
-					t.Errorf("%s: got %v, want a cardinality error", name, err)
-				}
-			} else if err != nil || !vectortest.SameRows(got.Rows, want) {
-				t.Errorf("%s: got %d rows and %v, want %d", name, len(got.Rows), err, len(want))
-			}
-			account.Close()
+			tr := randomTrial(r, kind)
+			got, err := tr.run(t, r, peer.RandomScope(r, 1<<11), func() {})
+			tr.check(t, fmt.Sprintf("%v join, seed %d", kind, seed), got, err)
 		}
+		peer.MustHaveSpilled(t)
+	}
+}
+
+func TestABuiltJoinGivesWayToAnotherQuery(t *testing.T) {
+	const limit = 4 << 20
+	for kind := Inner; kind <= RightAnti; kind++ {
+		r, peer := rand.New(rand.NewPCG(1, uint64(kind))), spilltest.NewPeer(t, limit)
+		tr := randomTrial(r, kind)
+		tr.left, tr.right = tr.left[:min(len(tr.left), 20)], vectortest.Table(r, tr.columnTypes, 2000, 5000)
+		got, err := tr.run(t, r, peer.Scope(), func() {
+			other := peer.Pool.Open(0)
+			defer other.Close()
+			if peer.Store.Used() > 0 {
+				t.Error("it spilled with memory to spare")
+			}
+			if err := other.Reserve(limit); err != nil {
+				t.Error(err)
+			}
+		})
+		tr.check(t, kind.String(), got, err)
+		peer.MustHaveSpilled(t)
 	}
 }

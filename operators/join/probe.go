@@ -18,11 +18,9 @@ const (
 	unknown // a mark join's test was NULL, and never TRUE
 )
 
-type probeOperator struct{ *Join }
-
 // A probe passes one worker's left rows.
 type probe struct {
-	*Join
+	*table
 	next pipeline.Sink
 	find func(ids []int32, keys *vector.Batch)
 
@@ -37,17 +35,16 @@ type probe struct {
 	scratch, markings vector.Buffer
 }
 
-func (o probeOperator) Open(next pipeline.Sink) (_ pipeline.Sink, err error) {
-	j := o.Join
-	checked := expr.Reads(j.Condition, j.Test).Keep(slices.Concat(j.Left, j.Right))
-	p := &probe{Join: j, next: next, find: j.index.newFinder(), output: newView(j, j.Output), checked: newView(j, checked)}
-	if j.Condition != nil {
-		if p.condition, err = eval.NewPredicate(j.Condition, checked); err != nil {
+func newProbe(t *table, next pipeline.Sink) (_ *probe, err error) {
+	checked := expr.Reads(t.Condition, t.Test).Keep(slices.Concat(t.Left, t.Right))
+	p := &probe{table: t, next: next, find: t.index.newFinder(), output: newView(t, t.Output), checked: newView(t, checked)}
+	if t.Condition != nil {
+		if p.condition, err = eval.NewPredicate(t.Condition, checked); err != nil {
 			return nil, err
 		}
 	}
-	if j.Test != nil {
-		p.test, err = eval.NewProjection([]*expr.Expr{j.Test}, checked)
+	if t.Test != nil {
+		p.test, err = eval.NewProjection([]*expr.Expr{t.Test}, checked)
 	}
 	return p, err
 }
@@ -56,32 +53,38 @@ func (p *probe) Push(b *vector.Batch) error {
 	if p.right.Len() == 0 && !p.Kind.KeepsUnpairedLeft() {
 		return pipeline.ErrEnough
 	}
+	p.resetOutcomes(b.Len)
+	if err := p.pair(b); err != nil || p.outcomes == nil {
+		return err
+	}
+	return p.pushLeft(b)
+}
+
+func (p *probe) resetOutcomes(rows int) {
+	if p.Kind == Semi || p.Kind.KeepsUnpairedLeft() {
+		p.outcomes = vector.Resized(p.outcomes, rows)
+		clear(p.outcomes)
+	}
+}
+
+// pair finds the pairs of b's rows, and adds to their outcomes.
+func (p *probe) pair(b *vector.Batch) error {
 	p.keys = vector.Batch{Columns: p.keys.Columns[:0], Len: b.Len, Sel: b.Sel}
 	for _, key := range p.Keys {
 		p.keys.Columns = append(p.keys.Columns, b.Columns[key.Left])
 	}
 	p.ids = vector.Resized(p.ids, b.Rows())
 	p.find(p.ids, &p.keys)
-
-	if p.Kind == Semi || p.Kind.KeepsUnpairedLeft() {
-		p.outcomes = vector.Resized(p.outcomes, b.Len)
-		clear(p.outcomes)
-	}
-	var err error
 	switch {
 	case !p.needsPairs():
 		for i, row := range b.Selection() {
-			p.outcomes[row] = found(p.ids[i])
+			p.outcomes[row] |= found(p.ids[i])
 		}
+		return nil
 	case p.index.starts == nil:
-		err = p.pairInPlace(b)
-	default:
-		err = p.pairMany(b)
+		return p.pairInPlace(b)
 	}
-	if err != nil || p.outcomes == nil {
-		return err
-	}
-	return p.pushLeft(b)
+	return p.pairMany(b)
 }
 
 // found returns 1, which is paired, unless id is absent.
@@ -219,8 +222,8 @@ func (p *probe) mark(b *vector.Batch) *vector.Vector {
 		for row, nulls := 0, p.markings.AllocNulls(); row < b.Len; row++ {
 			nulls[row] = p.outcomes[row] == unknown
 		}
-	case !p.NullAware || p.right.Len() == 0:
-	case p.Key(0).Nulls != nil:
+	case !p.NullAware || !p.anyRight:
+	case p.anyNullKey:
 		for row, nulls := 0, p.markings.AllocNulls(); row < b.Len; row++ {
 			nulls[row] = p.outcomes[row] != paired
 		}

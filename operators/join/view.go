@@ -32,7 +32,7 @@ func (p *pairs) leftRow(pair int32) int32 {
 
 // A view presents some columns of both inputs as one batch, valid until its next call.
 type view struct {
-	join     *Join
+	table    *table
 	columns  []viewColumn
 	batch    vector.Batch
 	gatherer vector.Gatherer
@@ -45,18 +45,18 @@ type viewColumn struct {
 	vec         vector.Vector
 }
 
-func newView(j *Join, columns []expr.Column) *view {
-	v := &view{join: j, columns: make([]viewColumn, len(columns))}
+func newView(t *table, columns []expr.Column) *view {
+	v := &view{table: t, columns: make([]viewColumn, len(columns))}
 	v.batch.Columns = make([]*vector.Vector, len(columns))
 	for i, c := range columns {
 		is := func(other expr.Column) bool { return other.ID == c.ID }
-		v.columns[i] = viewColumn{left: slices.IndexFunc(j.Left, is), right: slices.IndexFunc(j.Right, is), t: c.Type}
+		v.columns[i] = viewColumn{left: slices.IndexFunc(t.Left, is), right: slices.IndexFunc(t.Right, is), t: c.Type}
 	}
 	return v
 }
 
 func (v *view) ofPairs(left *vector.Batch, p *pairs) *vector.Batch {
-	right := v.join.right
+	right := v.table.right
 	v.gatherer.Reset()
 	for i := range v.columns {
 		c := &v.columns[i]
@@ -68,7 +68,7 @@ func (v *view) ofPairs(left *vector.Batch, p *pairs) *vector.Batch {
 			c.vec = *right.Columns()[c.right]
 			c.vec.Encoding, c.vec.Len = vector.Constant, len(p.right)
 		default:
-			c.vec = vector.Encoded(right.Columns()[c.right], p.right)
+			c.vec = vector.Encoded(v.table.dictionaries[c.right], p.right)
 		}
 	}
 	v.batch.Len, v.batch.Sel = len(p.right), p.sel

@@ -52,36 +52,57 @@ func Union(filters ...*Filter) *Filter {
 
 // Build summarises keys, a flat vector of any length.
 func Build(account *memory.Account, keys *vector.Vector) (*Filter, error) {
-	p := measure(keys)
-	if p.Keys == 0 {
-		return new(Filter), nil
+	return BuildFrom(account, math.MaxInt64, func(visit func(*vector.Vector)) error {
+		visit(keys)
+		return nil
+	})
+}
+
+// BuildFrom is like Build for keys that each hands over in flat vectors, as often as it is called.
+// If the filter would take more than the given bytes it is only a range, or else nil.
+func BuildFrom(account *memory.Account, most int64, each func(visit func(*vector.Vector)) error) (*Filter, error) {
+	p := Part{Ranged: true, Min: math.MaxInt64, Max: math.MinInt64}
+	if err := each(p.measure); err != nil || p.Keys == 0 {
+		return new(Filter), err
 	}
-	words := 1 << bits.Len(uint(p.Keys*bloomBitsPerKey-1)/64)
-	if span := p.span(); p.Ranged && span < max(smallBitmapBits, uint64(p.Keys)*bitmapBitsPerKey) {
+	words, mostWords := 1<<bits.Len(uint(p.Keys*bloomBitsPerKey-1)/64), uint64(most/8)
+	switch span := p.span(); {
+	case p.Ranged && span < max(smallBitmapBits, uint64(p.Keys)*bitmapBitsPerKey) && span/64 < mostWords:
 		// One more bit, never set, stands for every key out of range.
 		p.Exact, words = true, int(span+1)/64+1
+	case uint64(words) <= mostWords:
+	case p.Ranged:
+		p.Exact = true
+		return &Filter{Parts: []Part{p}}, nil
+	default:
+		return nil, nil
 	}
 	// Filters are sent to other peers in the background, so they live on the Go heap.
 	if err := account.Reserve(int64(words) * 8); err != nil {
 		return nil, err
 	}
 	p.Words = make([]uint64, words)
-	p.fill(keys)
+	if err := each(p.fill); err != nil {
+		return nil, err
+	}
+	if p.Exact && p.ones() == p.span()+1 {
+		p.Words = nil
+		account.Release(int64(words) * 8)
+	}
 	return &Filter{Parts: []Part{p}}, nil
 }
 
 func (p *Part) span() uint64 { return uint64(p.Max - p.Min) }
 
-func measure(keys *vector.Vector) Part {
-	p := Part{Ranged: keys.Layout <= vector.Int64, Min: math.MaxInt64, Max: math.MinInt64}
-	if p.Ranged {
-		p.Min, p.Max = vector.Bounds(keys)
+func (p *Part) measure(keys *vector.Vector) {
+	if p.Ranged = p.Ranged && keys.Layout <= vector.Int64; p.Ranged {
+		least, most := vector.Bounds(keys)
+		p.Min, p.Max = min(p.Min, least), max(p.Max, most)
 	}
-	p.Keys = keys.Len
+	p.Keys += keys.Len
 	for _, null := range vector.NullBytes(keys.Nulls) {
 		p.Keys -= int(null)
 	}
-	return p
 }
 
 func (p *Part) fill(keys *vector.Vector) {
@@ -102,9 +123,6 @@ func (p *Part) fill(keys *vector.Vector) {
 				p.Words[offset/64] |= 1 << (offset % 64)
 			}
 		}
-	}
-	if p.Exact && p.ones() == p.span()+1 {
-		p.Words = nil
 	}
 }
 

@@ -57,10 +57,10 @@ func (a *Account) Spare() *Account {
 	return part
 }
 
+func (a *Account) isSpare() bool { return a.limit < a.query.limit }
+
 // Limit returns the most that the account may hold.
 func (a *Account) Limit() int64 { return a.limit }
-
-func (a *Account) isSpare() bool { return a.limit < a.query.limit }
 
 // room returns what is free, or merely cached, under the nearer of the query's limit and the peer's.
 func (a *Account) room() (free, limit int64) {
@@ -78,12 +78,30 @@ func (a *Account) Crowded() bool {
 	return free < limit/8*3
 }
 
+// Slack returns the most that should be taken now by work that could also be done on disk.
+func (a *Account) Slack() int64 {
+	free, _ := a.room()
+	return min(free/2, a.pool.spillAbove)
+}
+
+// Share returns the memory that each of some workers may plan on while it spills or reads back.
+// It is small enough that no column which fits can overflow its offsets.
+func (a *Account) Share(workers int) int64 {
+	const most = 1 << 30
+	free, limit := a.room()
+	return min(max(min(limit/8, free/3), limit/64)/int64(workers), most, a.pool.spillAbove)
+}
+
 // Reserve charges bytes that the caller is about to allocate on the Go heap.
 // If they are not free, holders give way, and it waits a little for those that are busy.
 func (a *Account) Reserve(bytes int64) error {
 	if a.charge(bytes) || !a.isSpare() && bytes <= a.limit && a.insist(bytes) {
 		return nil
 	}
+	return a.errExhausted()
+}
+
+func (a *Account) errExhausted() error {
 	if _, limit := a.room(); limit < a.pool.limit {
 		return errOutOfMemory("the query's limit", limit).WithHint("raise the setting query_max_memory")
 	}
@@ -146,13 +164,13 @@ func (a *Account) Close() {
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, region := range a.regions {
-		a.pool.regions.put(region)
-	}
-	clear(a.regions)
 	used := a.used.Load()
 	a.add(-used)
 	a.pool.Release(used)
+	for _, region := range a.regions {
+		a.pool.recycle(region)
+	}
+	clear(a.regions)
 	if a.parent != nil {
 		delete(a.parent.parts, a)
 	}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,8 +11,12 @@ import (
 	"shoal/catalog/sqlerr"
 )
 
-// How long a reservation waits for memory that is in use, and how often it looks.
-const patience, glance = time.Second, 2 * time.Millisecond
+// A reservation looks at every glance for memory that is in use. It gives up when no
+// other holder has been spilling for as long as its patience, and after longestWait in any case.
+const glance, patience, longestWait = 2 * time.Millisecond, 2 * time.Second, time.Minute
+
+// ErrNoDisk is the error of a spill that has nowhere to go. A holder reports it as the lack of memory that it is.
+var ErrNoDisk = errors.New("out of memory, with no folder to spill to")
 
 // A Holder is a part of a query's memory whose contents can go to disk at any
 // moment between two uses, even while its own query is waiting for something.
@@ -19,9 +24,10 @@ type Holder struct {
 	*Account
 	spill func() error
 
-	busy    sync.RWMutex // shared by the users, and held alone to spill
-	pinned  bool
-	failure atomic.Pointer[error] // after which the contents may be in any state
+	busy     sync.RWMutex // shared by the users, and held alone to spill
+	pinned   bool
+	spilling atomic.Int32          // 1 while it gives way
+	failure  atomic.Pointer[error] // after which the contents may be in any state
 }
 
 // Hold returns a new holder. Until it is pinned or closed, any goroutine may call spill, though
@@ -66,9 +72,20 @@ func (h *Holder) attempt(work func() error) {
 		defer sqlerr.Recover(&err)
 		return work()
 	}()
+	if errors.Is(err, ErrNoDisk) {
+		err = h.errExhausted()
+	}
 	if err != nil {
 		h.failure.CompareAndSwap(nil, new(err))
 	}
+}
+
+func (h *Holder) giveWay() {
+	h.spilling.Add(1)
+	h.pool.spilling.Add(1)
+	h.attempt(h.spill)
+	h.pool.spilling.Add(-1)
+	h.spilling.Add(-1)
 }
 
 func (h *Holder) err() error {
@@ -82,7 +99,7 @@ func (h *Holder) err() error {
 func (h *Holder) isTooLarge() bool {
 	free, _ := h.room()
 	size := h.used.Load()
-	return size > free || size > free/8 && h.Crowded()
+	return size > min(free, h.pool.spillAbove) || size > free/8 && h.Crowded()
 }
 
 // makeRoom has holders spill, the largest first, until h is no longer too large or has had its turn.
@@ -90,7 +107,7 @@ func (h *Holder) makeRoom() {
 	for _, rival := range h.rivals() {
 		rival.busy.Lock()
 		if !rival.pinned && h.isTooLarge() && rival.used.Load() >= h.used.Load() {
-			rival.attempt(rival.spill)
+			rival.giveWay()
 		}
 		rival.busy.Unlock()
 		if rival == h || !h.isTooLarge() {
@@ -102,13 +119,17 @@ func (h *Holder) makeRoom() {
 // insist charges bytes that were not free. The caller may be within a Do or a spill,
 // so it waits for no holder's lock: one that is busy makes room when its work is done.
 func (a *Account) insist(bytes int64) bool {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(glance) {
+	start := time.Now()
+	for hope := start; time.Since(hope) < patience && time.Since(start) < longestWait; time.Sleep(glance) {
+		if a.othersSpill() {
+			hope = time.Now()
+		}
 		for _, rival := range a.rivals() {
 			if !rival.busy.TryLock() {
 				continue
 			}
 			if !rival.pinned {
-				rival.attempt(rival.spill)
+				rival.giveWay()
 			}
 			rival.busy.Unlock()
 			if a.charge(bytes) {
@@ -122,6 +143,14 @@ func (a *Account) insist(bytes int64) bool {
 	return false
 }
 
+func (a *Account) othersSpill() bool {
+	spilling := a.pool.spilling.Load()
+	if a.holder != nil {
+		spilling -= a.holder.spilling.Load()
+	}
+	return spilling > 0
+}
+
 // rivals returns the holders whose memory a could use, the largest first.
 // It leaves out those so small that spilling them would gain nothing.
 func (a *Account) rivals() (rivals []*Holder) {
@@ -130,7 +159,7 @@ func (a *Account) rivals() (rivals []*Holder) {
 	a.pool.mu.Lock()
 	defer a.pool.mu.Unlock()
 	for h := range a.pool.holders {
-		if size := h.used.Load(); size > limit/1024 && (limit == a.pool.limit || h.query == a.query) {
+		if size := h.used.Load(); size > min(limit/1024, a.pool.spillAbove) && (limit == a.pool.limit || h.query == a.query) {
 			sizes[h], rivals = size, append(rivals, h)
 		}
 	}

@@ -7,6 +7,7 @@
 package memory
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 )
@@ -19,14 +20,25 @@ type Pool struct {
 	reclaim atomic.Pointer[func(bytes int64)]
 	regions regionCache
 
+	spillAbove int64
+	spilling   atomic.Int32 // holders that are giving way
+
 	mu      sync.Mutex
 	holders map[*Holder]bool // that are not pinned
 }
 
 // NewPool returns a pool of limit bytes.
 func NewPool(limit int64) *Pool {
-	return &Pool{limit: limit, regions: regionCache{capacity: min(limit/8, 1<<30)}, holders: map[*Holder]bool{}}
+	return &Pool{limit: limit, regions: regionCache{capacity: min(limit/8, 1<<30)}, holders: map[*Holder]bool{}, spillAbove: math.MaxInt64}
 }
+
+// SpillAbove has all that can spill do so once it holds the given bytes, however
+// much is free. It is for tests, and is called before the pool is used.
+func (p *Pool) SpillAbove(bytes int64) { p.spillAbove = bytes }
+
+func (p *Pool) unused() int64 { return p.limit - p.Used() }
+
+func (p *Pool) recycle(region []byte) { p.regions.put(region, p.unused()) }
 
 // Limit returns the size of the pool.
 func (p *Pool) Limit() int64 { return p.limit }

@@ -20,7 +20,8 @@ type regionCache struct {
 }
 
 // get returns a region, and whether it has been used and so is not zeroed.
-func (c *regionCache) get(size int) (region []byte, dirty bool, err error) {
+// Here and in put, room is what the pool has free, which the cache must not outgrow.
+func (c *regionCache) get(size int, room int64) (region []byte, dirty bool, err error) {
 	c.mu.Lock()
 	if free := c.bySize[size]; len(free) > 0 {
 		defer c.mu.Unlock()
@@ -28,15 +29,16 @@ func (c *regionCache) get(size int) (region []byte, dirty bool, err error) {
 		c.bytes -= int64(size)
 		return free[len(free)-1], true, nil
 	}
+	c.shrink(room)
 	c.mu.Unlock()
 	region, err = mapRegion(size)
 	return region, false, err
 }
 
-func (c *regionCache) put(region []byte) {
+func (c *regionCache) put(region []byte, room int64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bytes+int64(len(region)) > c.capacity {
+	if c.bytes+int64(len(region)) > min(c.capacity, room) {
 		unmapRegion(region)
 		return
 	}
@@ -51,11 +53,15 @@ func (c *regionCache) put(region []byte) {
 func (c *regionCache) drain() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, free := range c.bySize {
-		for _, region := range free {
-			unmapRegion(region)
+	c.shrink(0)
+}
+
+func (c *regionCache) shrink(most int64) {
+	for size, free := range c.bySize {
+		for ; len(free) > 0 && c.bytes > most; free = free[:len(free)-1] {
+			unmapRegion(free[len(free)-1])
+			free[len(free)-1], c.bytes = nil, c.bytes-int64(size)
 		}
+		c.bySize[size] = free
 	}
-	clear(c.bySize)
-	c.bytes = 0
 }

@@ -6,6 +6,7 @@ func mapRegion(size int) ([]byte, error) {
 	region, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err == nil {
 		_ = unix.Madvise(region, unix.MADV_HUGEPAGE) // only advice
+		process.noteMapped(int64(size))
 	}
 	return region, err
 }
@@ -14,4 +15,5 @@ func unmapRegion(region []byte) {
 	if err := unix.Munmap(region); err != nil {
 		panic(err)
 	}
+	process.noteMapped(-int64(len(region)))
 }

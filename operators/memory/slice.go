@@ -42,15 +42,19 @@ func Grow[T any](a *Account, s []T, n int) ([]T, error) {
 // Free gives back s, which is nil or came from this package, before a closes.
 func Free[T any](a *Account, s []T) {
 	start, bytes := (*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*sizeOf[T]()
+	if bytes == 0 {
+		return
+	}
 	a.mu.Lock()
 	region, mapped := a.regions[start]
 	delete(a.regions, start)
 	a.mu.Unlock()
-	if mapped {
-		bytes = len(region)
-		a.pool.regions.put(region)
+	if !mapped {
+		a.Release(int64(bytes))
+		return
 	}
-	a.Release(int64(bytes))
+	a.Release(int64(len(region)))
+	a.pool.recycle(region)
 }
 
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
@@ -69,7 +73,7 @@ func allocate[T any](a *Account, n int) (s []T, dirty bool, err error) {
 	if err := a.Reserve(int64(bytes)); err != nil {
 		return nil, false, err
 	}
-	region, dirty, err := a.pool.regions.get(bytes)
+	region, dirty, err := a.pool.regions.get(bytes, a.pool.unused())
 	if err != nil {
 		a.Release(int64(bytes))
 		return nil, false, sqlerr.New(sqlerr.OutOfMemory, "out of memory: the system refused %d bytes: %v", bytes, err)

@@ -12,6 +12,7 @@ import (
 type Stats struct {
 	Rows, Bytes atomic.Int64 // that it put out
 	Nanos       atomic.Int64 // that it held a core, without the operators after it
+	Spilled     atomic.Int64 // the bytes that it wrote to disk
 }
 
 // A Meter says where one step of a pipeline is accounted.

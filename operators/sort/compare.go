@@ -8,6 +8,14 @@ import (
 	"shoal/operators/vector"
 )
 
+// Compare returns -1, 0 or +1 as a comes before, with or after b in the key's order.
+func (k Key) Compare(a, b types.Value) int {
+	if null := a.Null || b.Null; null && k.NullsFirst || !null && k.Descending {
+		a, b = b, a
+	}
+	return types.Compare(a, b)
+}
+
 // A Comparer compares rows a batch at a time. The zero Comparer is ready for use.
 type Comparer struct {
 	a, b           vector.Buffer

@@ -13,6 +13,9 @@ import (
 // fewRows is the size of run up to which insertion beats another radix pass.
 const fewRows = 32
 
+// Overhead is the bytes that ordering takes for each row.
+const Overhead = 24
+
 // Order returns the positions of rows in the order of keys, in a slice from [memory.Make].
 func Order(ctx context.Context, cores *pipeline.Scheduler, account *memory.Account, rows *vector.Rows, keys []Key) ([]int32, error) {
 	var (
@@ -44,6 +47,16 @@ func Order(ctx context.Context, cores *pipeline.Scheduler, account *memory.Accou
 	if err != nil {
 		return nil, err
 	}
+	return s.finish(), nil
+}
+
+// orderHere is [Order] on the caller's core alone.
+func orderHere(account *memory.Account, rows *vector.Rows, keys []Key) ([]int32, error) {
+	s, err := newSorter(account, rows, keys)
+	if err != nil {
+		return nil, err
+	}
+	s.sort(s.all())
 	return s.finish(), nil
 }
 

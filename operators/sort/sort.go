@@ -4,14 +4,16 @@
 // their ranges allow, looking at a later word only where the earlier ones tie.
 // A [Sort] collects rows and puts them out in that order. With a limit, each worker
 // keeps only its best rows, and drops on sight those that cannot beat them.
+// Rows that do not fit in memory go to disk as sorted runs, which are then merged.
 package sort
 
 import (
 	"context"
+	"sync"
 
 	"shoal/catalog/types"
-	"shoal/operators/memory"
 	"shoal/operators/pipeline"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
 
@@ -33,40 +35,72 @@ type Spec struct {
 // A Sort is a [pipeline.Collector] and then a [pipeline.Source] of one morsel.
 type Sort struct {
 	pipeline.Morsels
-	spec    Spec
-	account *memory.Account
-	locals  pipeline.Locals[*vector.Rows]
+	spec  Spec
+	scope spill.Scope
+	rows  *spill.Rows
+
+	file *spill.File
+	mu   sync.Mutex
+	runs []*spill.Run
 }
 
 // New returns a sort that has seen no rows.
-func New(spec Spec, account *memory.Account) *Sort { return &Sort{spec: spec, account: account} }
+func New(spec Spec, scope spill.Scope) *Sort {
+	s := &Sort{spec: spec, scope: scope, file: scope.Space.NewFile(spec.Columns)}
+	s.rows = spill.NewRows(scope.Account, spec.Columns, Overhead, s.writeRun)
+	return s
+}
 
 // Open implements [pipeline.Collector].
 func (s *Sort) Open() (pipeline.Sink, error) {
-	rows := s.locals.Add(vector.NewRows(s.account, s.spec.Columns))
 	if s.spec.Limit == 0 {
-		return pipeline.SinkFunc(rows.Append), nil
+		return s.rows.Open(), nil
 	}
-	return &topRows{Sort: s, rows: rows}, nil
+	return &topRows{Sort: s, local: s.rows.Open()}, nil
 }
 
 // Seal implements [pipeline.Collector].
 func (s *Sort) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
-	rows := vector.NewRows(s.account, s.spec.Columns)
-	if err := cores.Each(ctx, 1, func(int) error { return rows.Absorb(s.locals.All...) }); err != nil {
-		return err
-	}
-	order, err := Order(ctx, cores, s.account, rows, s.spec.Keys)
-	if s.spec.Limit > 0 {
-		order = order[:min(int64(len(order)), s.spec.Limit)]
-	}
+	rows, order, err := s.Finish(ctx, cores)
 	s.Add(func(_ int, out pipeline.Sink) error {
-		for b := range vector.Gathered(rows.Columns(), order) {
-			if err := out.Push(b); err != nil {
-				return err
-			}
+		if rows == nil {
+			return s.Merge(ctx, out)
 		}
-		return nil
+		return pushInOrder(rows, order, out)
 	})
 	return err
+}
+
+// Finish is Seal for a caller that reads the rows itself. It returns them and their
+// order if they are in memory. Otherwise it returns nil, and they come from [Sort.Merge].
+func (s *Sort) Finish(ctx context.Context, cores *pipeline.Scheduler) (rows *vector.Rows, order []int32, err error) {
+	if err := s.rows.Pin(); err != nil {
+		return nil, nil, err
+	}
+	err = cores.Each(ctx, 1, func(int) (err error) {
+		rows, err = s.rows.Gather()
+		return err
+	})
+	if rows == nil || err != nil {
+		return nil, nil, err
+	}
+	order, err = Order(ctx, cores, s.scope.Account, rows, s.spec.Keys)
+	return rows, s.wanted(order, 0), err
+}
+
+// wanted returns as much of order as is within the limit, if so many rows come before it.
+func (s *Sort) wanted(order []int32, before int64) []int32 {
+	if s.spec.Limit == 0 {
+		return order
+	}
+	return order[:min(int64(len(order)), s.spec.Limit-before)]
+}
+
+func pushInOrder(rows *vector.Rows, order []int32, out pipeline.Sink) error {
+	for b := range vector.Gathered(rows.Columns(), order) {
+		if err := out.Push(b); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"shoal/catalog/types"
-	"shoal/operators/memory"
 	"shoal/operators/pipeline/pipelinetest"
+	"shoal/operators/spill/spilltest"
 	"shoal/operators/vector/vectortest"
 )
 
@@ -30,6 +30,8 @@ func compareRows(keys []Key) func(a, b []types.Value) int {
 
 func TestAgreesWithAComparisonSort(t *testing.T) {
 	columns := []types.Type{types.Boolean, types.Integer, types.BigInt, types.Decimal(30, 0), types.Double, types.Varchar}
+	peer := spilltest.NewPeer(t, 1<<30)
+	defer peer.MustHaveSpilled(t)
 	for seed := range uint64(120) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		spec := Spec{Columns: columns}
@@ -46,8 +48,8 @@ func TestAgreesWithAComparisonSort(t *testing.T) {
 			want = want[:min(len(want), int(spec.Limit))]
 		}
 
-		account := memory.NewPool(1 << 30).Open(0)
-		s := New(spec, account)
+		scope := peer.RandomScope(r, 1<<19)
+		s := New(spec, scope)
 		if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, columns, rows)), s); err != nil {
 			t.Fatal(err)
 		}
@@ -55,6 +57,6 @@ func TestAgreesWithAComparisonSort(t *testing.T) {
 		if slices.CompareFunc(got, want, compareRows(spec.Keys)) != 0 || spec.Limit == 0 && !vectortest.SameRows(got, want) {
 			t.Errorf("seed %d: %+v gave the wrong rows", seed, spec)
 		}
-		account.Close()
+		scope.Close()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"math"
 	"os"
+	"runtime"
 	"sync"
 
 	"shoal/catalog/sqlerr"
@@ -28,7 +29,11 @@ type File struct {
 type Block struct {
 	offset         int64
 	size, checksum uint32
+	rows           int32
 }
+
+// Rows returns the number of rows in the batch.
+func (b Block) Rows() int { return int(b.rows) }
 
 // A codec is the scratch memory of one read or write.
 type codec struct {
@@ -56,7 +61,7 @@ func (f *File) Write(b *vector.Batch) (Block, error) {
 	if _, err := disk.WriteAt(c.bytes, offset); err != nil {
 		return Block{}, f.space.store.errWriting(err)
 	}
-	return Block{offset, uint32(len(c.bytes)), checksum(c.bytes)}, nil
+	return Block{offset, uint32(len(c.bytes)), checksum(c.bytes), int32(b.Rows())}, nil
 }
 
 func (f *File) extend(bytes int64) (_ *os.File, offset int64, err error) {
@@ -66,24 +71,25 @@ func (f *File) extend(bytes int64) (_ *os.File, offset int64, err error) {
 		if f.disk, err = f.space.store.create(); err != nil {
 			return nil, 0, err
 		}
-		f.space.mu.Lock()
-		f.space.files[f] = true
-		f.space.mu.Unlock()
+		f.space.list(f, true)
 	}
 	if err := f.space.store.reserve(bytes); err != nil {
 		return nil, 0, err
 	}
-	f.space.written.Add(bytes)
+	for s := f.space; s != nil; s = s.parent {
+		s.written.Add(bytes)
+	}
 	f.size += bytes
 	return f.disk, f.size - bytes, nil
 }
 
 // Read returns the batch at a block, in new heap memory.
 func (f *File) Read(at Block) (*vector.Batch, error) {
-	return f.read(at, func(int) *vector.Buffer { return new(vector.Buffer) })
+	return f.ReadInto(at, make([]vector.Buffer, len(f.columns)))
 }
 
-func (f *File) read(at Block, buffer func(column int) *vector.Buffer) (*vector.Batch, error) {
+// ReadInto is like Read, but reuses a buffer for each column.
+func (f *File) ReadInto(at Block, buffers []vector.Buffer) (*vector.Batch, error) {
 	c := codecs.Get().(*codec)
 	defer codecs.Put(c)
 	f.mu.Lock()
@@ -97,7 +103,7 @@ func (f *File) read(at Block, buffer func(column int) *vector.Buffer) (*vector.B
 		return nil, sqlerr.New(sqlerr.CorruptData, "spilled rows in %s are damaged: their checksum is wrong", f.space.store.dir)
 	}
 	c.decoder.Columns = f.columns
-	return c.decoder.DecodeInto(c.bytes, buffer)
+	return c.decoder.DecodeInto(c.bytes, func(column int) *vector.Buffer { return &buffers[column] })
 }
 
 // Close removes the file, once nothing uses it. It may be called again.
@@ -107,11 +113,11 @@ func (f *File) Close() {
 	if f.disk == nil {
 		return
 	}
-	_ = f.disk.Close() // nothing in it is wanted any more
-	_ = os.Remove(f.disk.Name())
+	_ = f.disk.Close()             // nothing in it is wanted any more
+	if runtime.GOOS == "windows" { // elsewhere the name went at once, and may be another file's by now
+		_ = os.Remove(f.disk.Name())
+	}
 	f.space.store.used.Add(-f.size)
 	f.disk, f.size = nil, 0
-	f.space.mu.Lock()
-	defer f.space.mu.Unlock()
-	delete(f.space.files, f)
+	f.space.list(f, false)
 }

@@ -132,8 +132,9 @@ func (p *Partition) Discard() {
 
 // Split copies the rows to partitions of the next level, enough of them that each is likely to
 // need less than share if all need the given bytes. Equal keys of equally split partitions stay
-// side by side. It uses about share bytes itself.
+// side by side. It uses about share bytes itself, and discards p.
 func (p *Partition) Split(ctx context.Context, account *memory.Account, need, share int64) (*Partitions, error) {
+	defer p.Discard()
 	parts := p.File.space.NewPartitions(p.File.columns, p.of.keys)
 	parts.level, parts.fanout = p.of.level+1, int(min(2*need/share+2, Fanout))
 	rows := vector.NewRows(account, p.File.columns)
@@ -150,6 +151,3 @@ func (p *Partition) Split(ctx context.Context, account *memory.Account, need, sh
 	}
 	return parts, err
 }
-
-// Share returns the memory that each of an operator's workers may plan on while it spills or reads back.
-func Share(account *memory.Account, workers int) int64 { return account.Limit() / 8 / int64(workers) }

@@ -1,6 +1,7 @@
 package spill
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -13,9 +14,12 @@ import (
 )
 
 // Rows collects the rows of an operator's workers in memory, until it has to give way.
-// From then on all rows go to disk, a [Share] at a time.
+// From then on all rows go to disk, a [memory.Account.Share] at a time.
 type Rows struct {
 	*memory.Holder
+	// Derived is for what is made of the gathered rows. It closes when they spill.
+	Derived *memory.Account
+
 	columns  []types.Type
 	overhead int64
 	write    func(*vector.Rows) error
@@ -32,6 +36,14 @@ type Rows struct {
 func NewRows(account *memory.Account, columns []types.Type, overhead int64, write func(*vector.Rows) error) *Rows {
 	r := &Rows{columns: columns, overhead: overhead, write: write}
 	r.Holder = account.Hold(r.Spill)
+	r.Derived = r.Part()
+	return r
+}
+
+// NewPassage returns a collection whose rows all go to disk.
+func NewPassage(account *memory.Account, columns []types.Type, write func(*vector.Rows) error) *Rows {
+	r := NewRows(account, columns, 0, write)
+	r.spilled.Store(true)
 	return r
 }
 
@@ -68,7 +80,8 @@ func (l *Local) Keep(b *vector.Batch) error {
 		return err
 	}
 	wanted := int64(l.Len()) * r.overhead
-	if r.Spilled() && int64(l.Size())+wanted > Share(r.Account, int(r.opened.Load())) {
+	if vector.TooLong(l.Rows) || r.Spilled() && int64(l.Size())+wanted > r.Share(int(r.opened.Load())) {
+		r.spilled.Store(true)
 		return l.flush()
 	}
 	if wanted <= l.setAside {
@@ -100,7 +113,9 @@ func (r *Rows) Spilled() bool { return r.spilled.Load() }
 // Spill writes all rows that are in memory. No worker may be using its own.
 func (r *Rows) Spill() error {
 	r.spilled.Store(true)
+	r.Derived.Close()
 	var writers errgroup.Group // they stand in for the workers, who wait
+	writers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, l := range r.all() {
 		if l.Len() > 0 {
 			writers.Go(l.flush)
@@ -112,15 +127,19 @@ func (r *Rows) Spill() error {
 // Gather is called after the last Push, within Do or after Pin. It returns all rows, which go
 // on giving way until they are pinned; or if any have spilled, it spills the rest and returns nil.
 func (r *Rows) Gather() (*vector.Rows, error) {
-	if r.Spilled() {
+	all := r.Open()
+	var stores []*vector.Rows
+	for _, l := range r.all() {
+		stores = append(stores, l.Rows)
+	}
+	if r.Spilled() || vector.TooLong(stores...) {
 		return nil, r.Spill()
 	}
-	locals, all := r.all(), r.Open()
-	for _, l := range locals {
+	for _, l := range r.all() {
 		l.FreeOverhead()
 	}
-	for _, l := range locals {
-		if err := all.Absorb(l.Rows); err != nil {
+	for _, rows := range stores[:len(stores)-1] {
+		if err := all.Absorb(rows); err != nil {
 			return nil, err
 		}
 	}

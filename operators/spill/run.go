@@ -6,8 +6,8 @@ import (
 	"shoal/operators/vector"
 )
 
-// blockBytes is about the most that one block of a run takes in memory.
-const blockBytes = 64 << 10
+// BlockBytes is about the most that one block of a run takes in memory, unless it is a single row.
+const BlockBytes = 64 << 10
 
 // A Run is a sequence of rows in a file. It is not safe for concurrent appends.
 type Run struct {
@@ -32,17 +32,20 @@ func (r *Run) Append(columns []*vector.Vector, rows []int32) error {
 
 // fitBlock returns how many of the rows make a block, and their size.
 func fitBlock(columns []*vector.Vector, rows []int32) (n, size int) {
-	for n = min(len(rows), vector.BatchRows); ; n = max(1, n*blockBytes/size*7/8) {
+	for n = min(len(rows), vector.BatchRows); ; n = max(1, n*BlockBytes/size*7/8) {
 		size = 0
 		for _, v := range columns {
 			size += n * v.Layout.Width()
+			if v.Nulls != nil {
+				size += n
+			}
 			if v.Layout == vector.Bytes {
 				for _, row := range rows[:n] {
 					size += 4 + int(v.Offsets[row+1]-v.Offsets[row])
 				}
 			}
 		}
-		if size <= blockBytes || n == 1 {
+		if size <= BlockBytes || n == 1 {
 			return n, size
 		}
 	}
@@ -53,9 +56,11 @@ func (r *Run) extend(more *Run) {
 }
 
 // Each calls visit with every batch in order, and stops at the first error or when ctx ends.
+// A batch is flat, has no selection, and is valid until visit returns.
 func (r *Run) Each(ctx context.Context, visit func(*vector.Batch) error) error {
-	for reader := r.NewReader(); !reader.Done() && ctx.Err() == nil; {
-		b, err := reader.Next()
+	buffers := make([]vector.Buffer, len(r.File.columns))
+	for i := 0; i < len(r.Blocks) && ctx.Err() == nil; i++ {
+		b, err := r.File.ReadInto(r.Blocks[i], buffers)
 		if err != nil {
 			return err
 		}
@@ -65,25 +70,3 @@ func (r *Run) Each(ctx context.Context, visit func(*vector.Batch) error) error {
 	}
 	return context.Cause(ctx)
 }
-
-// A Reader reads a run once.
-type Reader struct {
-	file    *File
-	blocks  []Block
-	buffers []vector.Buffer
-}
-
-// NewReader returns a reader at the run's first row.
-func (r *Run) NewReader() *Reader {
-	return &Reader{r.File, r.Blocks, make([]vector.Buffer, len(r.File.columns))}
-}
-
-// Next returns a flat batch with no selection, valid until the next call. The reader must not be done.
-func (r *Reader) Next() (*vector.Batch, error) {
-	block := r.blocks[0]
-	r.blocks = r.blocks[1:]
-	return r.file.read(block, func(column int) *vector.Buffer { return &r.buffers[column] })
-}
-
-// Done reports whether all batches have been read.
-func (r *Reader) Done() bool { return len(r.blocks) == 0 }

@@ -20,6 +20,7 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
+	"shoal/operators/memory"
 )
 
 const filePrefix = "shoal-spill-"
@@ -58,7 +59,7 @@ func (s *Store) reserve(bytes int64) error {
 
 func (s *Store) create() (*os.File, error) {
 	if s == nil {
-		return nil, sqlerr.New(sqlerr.OutOfMemory, "out of memory, with no folder to spill to")
+		return nil, memory.ErrNoDisk
 	}
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, s.errWriting(err)
@@ -76,23 +77,37 @@ func (s *Store) errWriting(cause error) error {
 		WithHint("make room there, or choose another folder with --spill-dir")
 }
 
-// A Space is one query's files on one peer. It is safe for concurrent use.
+// A Space is one query's files on one peer, or a part of those. It is safe for concurrent use.
 type Space struct {
 	store   *Store
+	parent  *Space
 	written atomic.Int64
 
 	mu    sync.Mutex
-	files map[*File]bool
+	files map[*File]bool // those of its parts too
 }
 
 // Open returns an empty space.
 func (s *Store) Open() *Space { return &Space{store: s, files: map[*File]bool{}} }
+
+// Part returns a space whose files count in s too, and close with s at the latest.
+func (s *Space) Part() *Space { return &Space{store: s.store, parent: s, files: map[*File]bool{}} }
 
 // NewFile returns an empty file for batches of the given types. It costs nothing until it is written.
 func (s *Space) NewFile(columns []types.Type) *File { return &File{space: s, columns: columns} }
 
 // Written returns the bytes ever written.
 func (s *Space) Written() int64 { return s.written.Load() }
+
+func (s *Space) list(f *File, open bool) {
+	for ; s != nil; s = s.parent {
+		s.mu.Lock()
+		if s.files[f] = true; !open {
+			delete(s.files, f)
+		}
+		s.mu.Unlock()
+	}
+}
 
 // Close removes all files, once nothing uses them.
 func (s *Space) Close() {

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"math"
+
 	"shoal/catalog/types"
 	"shoal/operators/memory"
 )
@@ -47,18 +49,52 @@ func (r *Rows) Append(b *Batch) error {
 	return nil
 }
 
-// Absorb moves all rows of the others to the end of r.
-func (r *Rows) Absorb(others ...*Rows) error {
-	for _, other := range others {
-		if r.len == 0 {
-			*r, *other = *other, *r
-		}
-		if err := r.Append(&Batch{Columns: other.columns, Len: other.len}); err != nil {
+// Absorb moves all rows of other to the end of r. It frees each column as soon as it is copied.
+func (r *Rows) Absorb(other *Rows) error {
+	if r.len == 0 {
+		*r, *other = *other, *r
+	}
+	for i, builder := range r.builders {
+		if err := builder.Append(other.columns[i], nil); err != nil {
 			return err
 		}
-		other.Free()
+		other.builders[i].Free()
 	}
+	r.len, other.len = r.len+other.len, 0
 	return nil
+}
+
+// Retain drops all but the given rows, and puts those in the order given.
+func (r *Rows) Retain(rows []int32) error {
+	for i, all := range r.builders {
+		kept := NewBuilder(all.account, all.vec.Type)
+		if err := kept.Append(r.columns[i], Resized(rows, len(rows))); err != nil {
+			return err
+		}
+		all.Free()
+		*all = *kept
+	}
+	r.len = len(rows)
+	return nil
+}
+
+// TooLong reports whether the stores, together, come near the most rows or text that a [Builder] can hold.
+func TooLong(stores ...*Rows) bool {
+	const mostRows, mostText = math.MaxInt32 / 4 * 3, math.MaxUint32 / 4 * 3
+	rows := 0
+	for _, r := range stores {
+		rows += r.len
+	}
+	for c := 0; rows > 0 && c < len(stores[0].columns); c++ {
+		text := 0
+		for _, r := range stores {
+			text += len(r.columns[c].Data)
+		}
+		if text > mostText && stores[0].columns[c].Layout == Bytes {
+			return true
+		}
+	}
+	return rows > mostRows
 }
 
 // Free gives the memory back and leaves the store empty.

@@ -33,7 +33,9 @@ type Vector struct {
 	Type     types.Type
 	Layout   Layout // of Dict, in a dictionary vector
 	Encoding Encoding
-	Len      int
+	// Lent marks a dictionary whose values, like a batch's, are borrowed for one call. None leaves its task.
+	Lent bool
+	Len  int
 
 	// Data holds fixed-width values, read with [Values], or the bytes of strings.
 	Data []byte
@@ -43,8 +45,8 @@ type Vector struct {
 	// lies an arbitrary value, which may be read but must not cause an error.
 	Nulls []bool
 
-	// Dict is flat, and holds the NULLs too. It never changes and lives as long as
-	// the query, so results may be cached by its address. Its values need not be
+	// Dict is flat, and holds the NULLs too. It never changes, so results may be cached
+	// by its address, and it may be kept unless it is Lent. Its values need not be
 	// distinct, nor all be used.
 	Dict *Vector
 	// Codes index Dict, and are valid in unselected rows too.

@@ -1,9 +1,8 @@
 package window
 
 import (
-	"math"
+	"iter"
 
-	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/aggregate"
 	"shoal/operators/vector"
@@ -18,106 +17,121 @@ import (
 // Group 0 is always empty.
 type frameStates struct {
 	aggregate.Accumulator
-	rows       int32
+	leaves     int
 	into, from []int32
 	err        error
+
+	groups []int32
+	buffer vector.Buffer
 }
 
 func openAggregate(s *stretch, call *Call) (evaluator, error) {
-	args, argTypes := make([]*vector.Vector, len(call.Args)), make([]types.Type, len(call.Args))
+	argTypes := make([]types.Type, len(call.Args))
 	for i, position := range call.Args {
-		args[i], argTypes[i] = s.column(position), s.spec.Columns[position]
+		argTypes[i] = s.spec.Columns[position]
 	}
 	function, err := aggregate.Resolve(call.Name, argTypes)
 	if err != nil {
 		return nil, err
 	}
-	if len(s.order) > math.MaxInt32/3 {
-		return nil, sqlerr.New(sqlerr.LimitExceeded, "a window's partition cannot have more than %d rows", math.MaxInt32/3)
+	if s.long != nil {
+		return openLongAggregate(s, call, function)
 	}
-	states := &frameStates{Accumulator: function.NewAccumulator(s.account), rows: int32(len(s.order))}
-	s.cleanups = append(s.cleanups, states.Free)
-
+	states := &frameStates{Accumulator: function.NewAccumulator(s.account), leaves: s.len}
 	groupOf := states.ofAnyFrame
-	if call.Frame.Start == UnboundedPreceding {
+	if args := argsOf(call, s.columns); call.Frame.Start == UnboundedPreceding {
 		groupOf = states.ofPrefix
-		states.buildPrefixes(s, args)
+		states.addRows(s, args, 1, s.len+1)
+		states.linkPrefixes(s.begins)
 	} else {
-		states.buildTree(s, args)
+		states.addRows(s, args, s.len, 3*s.len)
+		states.linkTree()
 	}
-	var (
-		frames = framer{stretch: s, call: call}
-		groups []int32
-		buffer vector.Buffer
-	)
+	frames := framer{stretch: s, call: call}
 	return func(at *positions) (*vector.Vector, error) {
 		spans, err := frames.of(at)
 		if err != nil {
 			return nil, err
 		}
-		groups = vector.Resized(groups, len(spans))
-		for i, frame := range spans {
-			if groups[i] = 0; frame.start < frame.end {
-				groups[i] = groupOf(at.of[i].row, frame)
-			}
-		}
-		if states.flush(); states.err != nil {
-			return nil, states.err
-		}
-		return states.Result(groups, &buffer)
+		return states.results(spans, at.of[0].row, groupOf)
 	}, states.err
 }
 
+func argsOf(call *Call, columns []*vector.Vector) []*vector.Vector {
+	args := make([]*vector.Vector, len(call.Args))
+	for i, position := range call.Args {
+		args[i] = columns[position]
+	}
+	return args
+}
+
+// results returns those of a batch of frames, which are numbered from first.
+func (f *frameStates) results(frames []span, first int, groupOf func(number int, frame span) int) (*vector.Vector, error) {
+	f.groups = vector.Resized(f.groups, len(frames))
+	for i, frame := range frames {
+		if f.groups[i] = 0; frame.start < frame.end {
+			f.groups[i] = int32(groupOf(first+i, frame))
+		}
+	}
+	if f.flush(); f.err != nil {
+		return nil, f.err
+	}
+	return f.Result(f.groups, &f.buffer)
+}
+
 // addRows makes the given number of groups, and adds row i to group first+i.
-func (f *frameStates) addRows(s *stretch, args []*vector.Vector, first, groups int32) {
-	f.err = f.Grow(int(groups))
-	var ids []int32
+func (f *frameStates) addRows(s *stretch, args []*vector.Vector, first, groups int) {
+	f.err = f.Grow(groups)
 	for b := range vector.Gathered(args, s.order) {
 		if f.err != nil {
 			return
 		}
-		ids = vector.Resized(ids, b.Len)
-		for i := range ids {
-			ids[i], first = first, first+1
+		f.groups = vector.Resized(f.groups, b.Len)
+		for i := range f.groups {
+			f.groups[i], first = int32(first), first+1
 		}
-		f.err = f.Add(ids, b)
+		f.err = f.Add(f.groups, b)
 	}
 }
 
-func (f *frameStates) buildPrefixes(s *stretch, args []*vector.Vector) {
-	f.addRows(s, args, 1, f.rows+1)
-	for row, what := range s.begins {
+func (f *frameStates) linkPrefixes(begins []uint8) {
+	for row, what := range begins {
 		if what != beginsPartition {
-			f.combine(int32(row)+1, int32(row))
+			f.combine(row+1, row)
 		}
 	}
 }
 
-func (f *frameStates) ofPrefix(_ int32, frame span) int32 { return frame.end }
+func (f *frameStates) ofPrefix(_ int, frame span) int { return frame.end }
 
-func (f *frameStates) buildTree(s *stretch, args []*vector.Vector) {
-	f.addRows(s, args, f.rows, 3*f.rows)
-	for node := 2*f.rows - 1; node > 1; node-- {
+func (f *frameStates) linkTree() {
+	for node := 2*f.leaves - 1; node > 1; node-- {
 		f.combine(node/2, node)
 	}
 }
 
-func (f *frameStates) ofAnyFrame(row int32, frame span) int32 {
-	group := 2*f.rows + row
-	for start, end := f.rows+frame.start, f.rows+frame.end; start < end; start, end = (start+1)/2, end/2 {
-		if start%2 == 1 {
-			f.combine(group, start)
-		}
-		if end%2 == 1 {
-			f.combine(group, end-1)
-		}
+func (f *frameStates) ofAnyFrame(number int, frame span) int {
+	group := 2*f.leaves + number
+	for node := range f.cover(frame) {
+		f.combine(group, node)
 	}
 	return group
 }
 
+// cover yields the fewest nodes that make up a span of leaves.
+func (f *frameStates) cover(leaves span) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for start, end := f.leaves+leaves.start, f.leaves+leaves.end; start < end; start, end = (start+1)/2, end/2 {
+			if start%2 == 1 && !yield(start) || end%2 == 1 && !yield(end-1) {
+				return
+			}
+		}
+	}
+}
+
 // combine queues a merge, to be done in its turn by the next flush at the latest.
-func (f *frameStates) combine(into, from int32) {
-	if f.into, f.from = append(f.into, into), append(f.from, from); len(f.into) == vector.BatchRows {
+func (f *frameStates) combine(into, from int) {
+	if f.into, f.from = append(f.into, int32(into)), append(f.from, int32(from)); len(f.into) == vector.BatchRows {
 		f.flush()
 	}
 }

@@ -4,19 +4,19 @@ import (
 	gosort "sort"
 
 	"shoal/catalog/sqlerr"
-	"shoal/catalog/types"
 	"shoal/operators/vector"
 )
 
 // A span is the rows of a frame. It is empty if it does not end after it starts.
-type span struct{ start, end int32 }
+type span struct{ start, end int }
 
 // A framer finds the frames of one call.
 type framer struct {
 	*stretch
 	call    *Call
 	spans   []span
-	edges   []int32
+	edges   []int
+	found   [2]int // for each side, the group of peers at which the last search ended
 	scratch vector.Buffer
 }
 
@@ -42,14 +42,14 @@ func (f *framer) of(at *positions) ([]span, error) {
 	return f.spans, err
 }
 
-func (f *framer) findEdges(at *positions, bound Bound, column int, side int64) error {
+func (f *framer) findEdges(at *positions, bound Bound, column int, side int) error {
 	unit := f.call.Frame.Unit
 	if bound == Preceding || bound == Following {
 		if unit == Range {
-			f.searchEdges(at, f.column(column), side)
+			f.searchEdges(at, at.columns[column], side)
 			return nil
 		}
-		return f.countEdges(at, bound, f.column(column), side)
+		return f.countEdges(at, bound, at.columns[column], side)
 	}
 	for i := range at.of {
 		switch p := &at.of[i]; {
@@ -58,56 +58,55 @@ func (f *framer) findEdges(at *positions, bound Bound, column int, side int64) e
 		case bound == UnboundedFollowing:
 			f.edges[i] = p.partitionEnd
 		case unit == Rows:
-			f.edges[i] = p.row + int32(side)
+			f.edges[i] = p.row + side
 		default:
-			f.edges[i] = f.peers[p.group+int32(side)]
+			f.edges[i] = f.firstRow(p.group + side)
 		}
 	}
 	return nil
 }
 
 // countEdges goes so many rows or groups of peers from each row.
-func (f *framer) countEdges(at *positions, bound Bound, column *vector.Vector, side int64) error {
+func (f *framer) countEdges(at *positions, bound Bound, column *vector.Vector, side int) error {
 	offsets, nulls := f.scratch.Int64s(column, at.order)
 	for i, offset := range offsets {
 		if offset < 0 || nulls != nil && nulls[i] {
 			return sqlerr.New(sqlerr.InvalidArgument, "the offset of a window frame must not be negative or NULL")
 		}
-		if offset = min(offset, int64(len(f.order))); bound == Preceding {
-			offset = -offset
+		count := int(min(offset, int64(f.len)))
+		if bound == Preceding {
+			count = -count
 		}
 		if p := &at.of[i]; f.call.Frame.Unit == Rows {
-			f.edges[i] = clamp(int64(p.row)+offset+side, p.partitionStart, p.partitionEnd)
+			f.edges[i] = min(max(p.row+count+side, p.partitionStart), p.partitionEnd)
 		} else {
-			f.edges[i] = f.peers[clamp(int64(p.group)+offset+side, p.firstGroup, p.endOfGroups)]
+			f.edges[i] = f.firstRow(min(max(p.group+count+side, p.firstGroup), p.endOfGroups))
 		}
 	}
 	return nil
 }
 
-func clamp(x int64, least, most int32) int32 { return int32(min(max(x, int64(least)), int64(most))) }
-
 // searchEdges finds where each row's limit falls among its partition's keys. A row whose key is NULL has its peers.
-func (f *framer) searchEdges(at *positions, limits *vector.Vector, side int64) {
+func (f *framer) searchEdges(at *positions, limits *vector.Vector, side int) {
 	key := f.spec.OrderBy[0]
-	keys, group := f.column(key.Column), int32(0)
 	for i := range at.of {
 		p, limit := &at.of[i], limits.Value(int(at.order[i]))
-		past := func(group int32) bool {
-			value := keys.Value(int(f.order[f.peers[group]]))
-			order := types.Compare(value, limit)
-			if null := value.Null || limit.Null; null && key.NullsFirst || !null && key.Descending {
-				order = -order
-			}
-			return int64(order) >= side
-		}
-		// The edge has usually stayed where it was for the last row, or moved by one.
-		if group = max(group, p.firstGroup); group < p.endOfGroups && !past(group) {
-			group++
-		}
-		if group < p.endOfGroups && !past(group) || group > p.firstGroup && past(group-1) {
-			group = p.firstGroup + int32(gosort.Search(int(p.endOfGroups-p.firstGroup), func(g int) bool { return past(p.firstGroup + int32(g)) }))
-		}
-		f.edges[i] = f.peers[group]
+		f.found[side] = searchNear(max(f.found[side], p.firstGroup), p.firstGroup, p.endOfGroups, func(group int) bool {
+			return key.Compare(f.value(key.Column, f.firstRow(group)), limit) >= side
+		})
+		f.edges[i] = f.firstRow(f.found[side])
 	}
+}
+
+// searchNear returns the first number from least on that is past, or end if none before it is.
+// It looks in ever longer steps from a guess, since an edge is usually near that of the row before.
+func searchNear(guess, least, end int, past func(int) bool) int {
+	low, high := guess, guess
+	for step := 1; high < end && !past(high); step *= 2 {
+		low, high = high+1, min(high+step, end)
+	}
+	for step := 1; high <= guess && low > least && past(low-1); step *= 2 {
+		low, high = max(low-step, least), low-1
+	}
+	return low + gosort.Search(high-low, func(i int) bool { return past(low + i) })
 }

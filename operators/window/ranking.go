@@ -36,10 +36,10 @@ func cumulativeShare(p *position) float64 {
 	return float64(p.peersEnd-p.partitionStart) / float64(p.partitionRows())
 }
 
-func openTiles(s *stretch, call *Call) (evaluator, error) {
+func openTiles(_ *stretch, call *Call) (evaluator, error) {
 	var buffer vector.Buffer
 	return func(at *positions) (*vector.Vector, error) {
-		v := buffer.Widen(s.column(call.Args[0]), at.order, vector.Int64)
+		v := buffer.Widen(at.columns[call.Args[0]], at.order, vector.Int64)
 		for i, tiles := 0, vector.Values[int64](v); i < len(tiles); i++ {
 			if v.Nulls != nil && v.Nulls[i] {
 				continue

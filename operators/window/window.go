@@ -4,6 +4,9 @@
 // and each group of peers begins, and cuts the rows into stretches of whole
 // partitions that workers evaluate in parallel. No frame costs more than the
 // logarithm of its size. The functions are declared in function.go.
+//
+// If the sort spills, stretches are cut from its rows as they are merged. A
+// partition that is itself too long for memory is evaluated from disk.
 package window
 
 import (
@@ -14,6 +17,7 @@ import (
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/sort"
+	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
 
@@ -41,21 +45,25 @@ type Call struct {
 // A Window is a [pipeline.Collector] and then the [pipeline.Source] of its rows.
 type Window struct {
 	pipeline.Morsels
-	spec    Spec
-	account *memory.Account
-	locals  pipeline.Locals[*vector.Rows]
-	rows    *vector.Rows
+	spec   Spec
+	scope  spill.Scope
+	keys   []sort.Key // of the partition, and then of the order
+	sorted *sort.Sort
 }
 
 // New returns a window that has seen no rows.
-func New(spec Spec, account *memory.Account) *Window {
-	return &Window{spec: spec, account: account, rows: vector.NewRows(account, spec.Columns)}
+func New(spec Spec, scope spill.Scope) *Window {
+	w := &Window{spec: spec, scope: scope}
+	for _, column := range spec.PartitionBy {
+		w.keys = append(w.keys, sort.Key{Column: column})
+	}
+	w.keys = append(w.keys, spec.OrderBy...)
+	w.sorted = sort.New(sort.Spec{Columns: spec.Columns, Keys: w.keys}, scope)
+	return w
 }
 
 // Open implements [pipeline.Collector].
-func (w *Window) Open() (pipeline.Sink, error) {
-	return pipeline.SinkFunc(w.locals.Add(vector.NewRows(w.account, w.spec.Columns)).Append), nil
-}
+func (w *Window) Open() (pipeline.Sink, error) { return w.sorted.Open() }
 
 // What begins at a row. Where a partition does, a group of peers does too.
 const (
@@ -66,48 +74,66 @@ const (
 
 // Seal implements [pipeline.Collector].
 func (w *Window) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
-	if err := cores.Each(ctx, 1, func(int) error { return w.rows.Absorb(w.locals.All...) }); err != nil {
-		return err
+	rows, order, err := w.sorted.Finish(ctx, cores)
+	if rows == nil && err == nil {
+		w.Add(func(_ int, out pipeline.Sink) error { return w.pushMerged(ctx, out) })
 	}
-	var keys []sort.Key
-	for _, column := range w.spec.PartitionBy {
-		keys = append(keys, sort.Key{Column: column})
-	}
-	keys = append(keys, w.spec.OrderBy...)
-	order, err := sort.Order(ctx, cores, w.account, w.rows, keys)
 	if err != nil || len(order) == 0 {
 		return err
 	}
-	begins, err := memory.Make[uint8](w.account, len(order))
-	if err != nil {
+	all := sortedRows{columns: rows.Columns(), order: order}
+	if all.begins, err = memory.Make[uint8](w.scope.Account, len(order)); err != nil {
 		return err
 	}
-	begins[0] = beginsPartition
+	all.begins[0] = beginsPartition
 	err = cores.Each(ctx, len(order)/pipeline.MorselRows+1, func(i int) error {
 		from, to := i*pipeline.MorselRows, min(len(order), (i+1)*pipeline.MorselRows+1)
 		if from < to {
-			w.findBeginnings(begins[from+1:to], order[from:to], keys)
+			w.findBeginnings(all.slice(from, to))
 		}
 		return nil
 	})
-	for len(order) > 0 {
-		n := min(len(order), pipeline.MorselRows)
-		for n < len(order) && begins[n] != beginsPartition {
-			n++
-		}
-		s := &stretch{Window: w, order: order[:n], begins: begins[:n]}
-		w.Add(func(_ int, out pipeline.Sink) error { return s.push(out) })
-		order, begins = order[n:], begins[n:]
+	share, rowBytes := w.scope.Account.Share(cores.Workers()), w.evaluationBytes(rows)
+	for from := 0; from < len(order); {
+		part := all.cut(from, int(min(share/rowBytes+1, pipeline.MorselRows)))
+		from += len(part.order)
+		// As many stretches of this size as there can be may be evaluated at once.
+		atOnce := int64(min(cores.Workers(), len(order)/len(part.order)))
+		w.Add(func(_ int, out pipeline.Sink) error {
+			need := int64(len(part.order)) * rowBytes
+			if part.isOnePartition() && (len(part.order) > mostRows || need > max(share, w.scope.Account.Slack()/atOnce)) {
+				return w.pushViaDisk(part, out)
+			}
+			return w.push(part, out)
+		})
 	}
 	return err
 }
 
-// findBeginnings sets begins[i] by how row order[i+1] differs from row order[i].
-func (w *Window) findBeginnings(begins []uint8, order []int32, keys []sort.Key) {
+// evaluationBytes estimates the memory that evaluating takes for each of the rows.
+func (w *Window) evaluationBytes(rows *vector.Rows) int64 {
+	const peerBytes, stateBytes = 4, 32
+	size := peerBytes
+	for _, call := range w.spec.Calls {
+		for _, arg := range call.Args {
+			size += rows.Columns()[arg].Size()/max(1, rows.Len()) + 1
+		}
+		if _, special := definitions[call.Name]; !special && call.Frame.Start == UnboundedPreceding {
+			size += stateBytes
+		} else if !special {
+			size += 3 * stateBytes
+		}
+	}
+	return int64(size)
+}
+
+// findBeginnings says, of every row but the first, how it differs from the one before.
+func (w *Window) findBeginnings(s sortedRows) {
 	var comparer sort.Comparer
-	for chunk := range slices.Chunk(begins, vector.BatchRows) {
-		for k, key := range keys {
-			column, what := w.rows.Columns()[key.Column], beginsPeers
+	order := s.order
+	for chunk := range slices.Chunk(s.begins[1:], vector.BatchRows) {
+		for k, key := range w.keys {
+			column, what := s.columns[key.Column], beginsPeers
 			if k < len(w.spec.PartitionBy) {
 				what = beginsPartition
 			}

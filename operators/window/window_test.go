@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"shoal/catalog/types"
-	"shoal/operators/memory"
 	"shoal/operators/pipeline/pipelinetest"
 	"shoal/operators/sort"
+	"shoal/operators/spill/spilltest"
 	"shoal/operators/vector/vectortest"
 )
 
@@ -26,9 +26,9 @@ const (
 var columns = []types.Type{types.Varchar, types.BigInt, types.BigInt, types.BigInt, types.BigInt}
 
 func run(t *testing.T, r *rand.Rand, rows []row, key sort.Key, calls ...Call) []row {
-	account := memory.NewPool(1 << 30).Open(0)
-	defer account.Close()
-	w := New(Spec{Columns: columns, Carried: 3, PartitionBy: []int{partitionColumn}, OrderBy: []sort.Key{key}, Calls: calls}, account)
+	scope := spilltest.NewPeer(t, 1<<30).RandomScope(r, 1<<13)
+	defer scope.Close()
+	w := New(Spec{Columns: columns, Carried: 3, PartitionBy: []int{partitionColumn}, OrderBy: []sort.Key{key}, Calls: calls}, scope)
 	if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, columns, rows)), w); err != nil {
 		t.Fatal(err)
 	}

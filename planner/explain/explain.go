@@ -19,6 +19,7 @@ import (
 type Measurement struct {
 	Peer        string
 	Rows, Bytes int64
+	Spilled     int64 // bytes written to disk
 	Time        time.Duration
 }
 
@@ -72,6 +73,9 @@ func (w *writer) tree(n *plan.Node, first, rest string) {
 	byPeer := func(a, b Measurement) int { return cmp.Compare(a.Peer, b.Peer) }
 	for _, m := range slices.SortedFunc(slices.Values(w.measured[n.ID]), byPeer) {
 		w.lines = append(w.lines, fmt.Sprintf("%s%speer %s: rows=%d time=%.1fms bytes=%d", rest, margin, m.Peer, m.Rows, m.Time.Seconds()*1000, m.Bytes))
+		if m.Spilled > 0 {
+			w.lines[len(w.lines)-1] += fmt.Sprint(" spilled=", m.Spilled)
+		}
 	}
 	if len(n.Inputs) == 1 {
 		w.tree(n.Inputs[0], rest, rest)
