@@ -22,8 +22,9 @@ type draw struct {
 	wants, count int // that are unanswered, and the splits that they ask for
 }
 
-// isLeaving reports whether t should end as soon as it can, and leave its stage's splits to others.
-func (t *attempt) isLeaving() bool { return t.member.draining && t.stage.elastic }
+// isLeaving reports whether t should end as soon as it can, and leave its stage's splits
+// to others. A rival cannot: if it wins, it stands for all splits of the attempt that it raced.
+func (t *attempt) isLeaving() bool { return t.member.draining && t.stage.elastic && t.races == nil }
 
 func (s *Schedule) hearWant(want *link.Want) {
 	t := s.attempts[want.Attempt]
