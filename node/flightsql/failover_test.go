@@ -117,3 +117,9 @@ func TestStandbysRepeatAFailure(t *testing.T) {
 	home.want(home.fetch(read, nil), "error: canceled by its client")
 	away.want(away.fetch(read, nil), "error: canceled by its client")
 }
+
+func TestJDBCKeepsItsSessionAfterAFailedAttempt(t *testing.T) {
+	c := start(t, 1, grpc.WithUserAgent("grpc-java-netty/1.71.0"))[0]
+	must(c.CloseSession(c.ctx, &flight.CloseSessionRequest{}))
+	c.want(c.run("SELECT 1"), "1")
+}

@@ -18,13 +18,13 @@ public class Driver {
     Properties options = new Properties();
     options.put("user", "admin");
     options.put("password", System.getenv("SHOAL_PASSWORD"));
-    options.put("catalog", "lake");
     if (args[1].isEmpty()) {
       options.put("useEncryption", "false");
     } else {
       options.put("tlsRootCerts", args[1]);
     }
     connection = DriverManager.getConnection("jdbc:arrow-flight-sql://" + args[0], options);
+    connection.createStatement().execute("USE lake"); // the option catalog would defeat failover
 
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = in.readLine()) != null; ) {
