@@ -47,6 +47,11 @@ tasks:
     dir: e2e
     cmd: SHOAL_TEST_QUERIES=10000 go test -count=1 -timeout 60m -v -run TestNothingLeaks .
 
+  memory:
+    desc: Check answers and resident memory on TPC-DS under a small limit (task memory SCALE=1)
+    dir: e2e
+    cmd: SHOAL_MEMORY_SCALE={{.SCALE | default 10}} go test -count=1 -timeout 2h -v -run TestMemoryTarget .
+
   bench:
     desc: Time Shoal beside DuckDB (task bench -- -h lists the flags)
     dir: e2e
