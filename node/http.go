@@ -90,6 +90,7 @@ func newStatus(e *engine, mesh *gossip.Mesh) *status {
 	})
 	add("memory_limit_bytes", "What queries, the column cache and memory tables may hold.", nil, e.pool.Limit)
 	add("memory_used_bytes", "What queries, the column cache and memory tables hold.", nil, e.pool.Used)
+	add("spill_bytes", "What spill files hold.", nil, e.spill.Used)
 	add("column_cache_bytes", "What the column cache holds.", nil, func() int64 { return e.columns.Stats().Bytes })
 	add("column_cache_hits_total", "Column chunks found in the cache.", nil, func() int64 { return e.columns.Stats().Hits })
 	add("column_cache_misses_total", "Column chunks not found in the cache.", nil, func() int64 { return e.columns.Stats().Misses })
