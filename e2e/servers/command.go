@@ -1,7 +1,7 @@
 // Package servers runs the real shoal command and talks to it as users do:
 // on the command line, over HTTP, and with Arrow's own Flight SQL client.
 //
-// Peers bind loopback only. Start at [Build].
+// Peers bind loopback unless told otherwise. Start at [Build].
 package servers
 
 import (

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A Mesh is a set of peers on loopback, named peer1, peer2 and so on.
+// A Mesh is a set of peers, named peer1, peer2 and so on.
 type Mesh struct {
 	Peers []*Peer
 
@@ -59,7 +59,7 @@ func (m *Mesh) NewPeer() (*Peer, error) {
 	if len(m.Peers) > 0 {
 		flags = append(flags, "--join", m.Addresses())
 	}
-	p := &Peer{Name: fmt.Sprint("peer", len(m.Peers)+1), Secret: Secret, binary: m.binary, dir: m.dir, port: port, flags: flags}
+	p := &Peer{Name: fmt.Sprint("peer", len(m.Peers)+1), Secret: Secret, Host: "127.0.0.1", binary: m.binary, dir: m.dir, port: port, flags: flags}
 	m.Peers = append(m.Peers, p)
 	return p, nil
 }

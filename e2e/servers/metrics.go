@@ -11,7 +11,7 @@ import (
 
 // Metrics returns p's samples, by their names and labels as /metrics writes them.
 func (p *Peer) Metrics(ctx context.Context) (map[string]float64, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+loopback(p.port+httpPort)+"/metrics", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.at(httpPort)+"/metrics", nil)
 	if err != nil {
 		return nil, err
 	}

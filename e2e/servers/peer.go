@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -34,8 +35,12 @@ const patience = time.Minute
 
 // A Peer is a `shoal node` process, with ports and a folder that outlast restarts.
 type Peer struct {
-	Name   string
-	Secret string // may be changed before Start
+	Name string
+
+	// These may be changed before Start.
+	Secret   string
+	Host     string   // the address to bind
+	Launcher []string // a command that sets the process up, and then becomes its arguments
 
 	binary Binary
 	dir    string
@@ -46,7 +51,9 @@ type Peer struct {
 }
 
 // Address returns the HOST:PORT by which users name p.
-func (p *Peer) Address() string { return loopback(p.port) }
+func (p *Peer) Address() string { return p.at(0) }
+
+func (p *Peer) at(offset int) string { return net.JoinHostPort(p.Host, strconv.Itoa(p.port+offset)) }
 
 // Start launches the process without waiting for it to be ready.
 func (p *Peer) Start() error {
@@ -55,8 +62,9 @@ func (p *Peer) Start() error {
 		return err
 	}
 	defer log.Close()
-	args := []string{"node", "--name", p.Name, "--data-dir", filepath.Join(p.dir, p.Name), "--bind", "127.0.0.1", "--port", strconv.Itoa(p.port)}
-	cmd := p.binary.Command(context.Background(), append(args, p.flags...)...)
+	args := []string{string(p.binary), "node", "--name", p.Name, "--data-dir", filepath.Join(p.dir, p.Name), "--bind", p.Host, "--port", strconv.Itoa(p.port)}
+	args = slices.Concat(p.Launcher, args, p.flags)
+	cmd := Binary(args[0]).Command(context.Background(), args[1:]...)
 	cmd.Env = append(cmd.Env, "SHOAL_SECRET="+p.Secret, "SHOAL_ADMIN_PASSWORD="+Password)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
@@ -111,7 +119,7 @@ func (p *Peer) Kill() {
 
 // Probe returns nil if a GET of path on p's HTTP port answers 200.
 func (p *Peer) Probe(ctx context.Context, path string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+loopback(p.port+httpPort)+path, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.at(httpPort)+path, nil)
 	if err != nil {
 		return err
 	}
