@@ -100,10 +100,15 @@ func (w *Worker) enter(ctx context.Context, request link.Fetch, t *transfer) (s 
 		if s.epoch < request.Epoch || !slices.Contains(s.peers, request.Reader) {
 			return false
 		}
-		pages, s.transfers[t] = s.attempts[request.Attempt].output.Partition(request.Partition), true
-		s.running.Add(1)
+		if made := s.attempts[request.Attempt]; made != nil {
+			pages, s.transfers[t] = made.output.Partition(request.Partition), true
+			s.running.Add(1)
+		}
 		return true
 	})
+	if err == nil && pages == nil {
+		err = errRestarted
+	}
 	return s, pages, err
 }
 

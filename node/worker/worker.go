@@ -9,6 +9,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 
@@ -75,7 +76,10 @@ func (w *Worker) handle(protocol string, serve func(link.Stream) error) {
 		}
 		defer w.serving.Done()
 		defer link.Bind(w.ctx, s)()
-		if err := guard(func() error { return serve(s) }); err != nil {
+		err := guard(func() error { return serve(s) })
+		if failure, ours := errors.AsType[*sqlerr.Error](err); ours && failure.Stack != "" {
+			w.config.Logger.Error("serving a peer panicked", "protocol", protocol, "error", failure.Msg, "stack", failure.Stack)
+		} else if err != nil {
 			w.config.Logger.Debug("a peer's stream ended early", "protocol", protocol, "error", err)
 		}
 	})
@@ -111,22 +115,29 @@ func (w *Worker) change(edit func()) {
 // await blocks until ready, which it calls under the lock, returns true.
 func (w *Worker) await(ctx context.Context, ready func() bool) error {
 	for {
-		w.mu.Lock()
-		if ready() {
-			w.mu.Unlock()
+		changed := w.unless(ready)
+		if changed == nil {
 			return nil
 		}
-		if w.changed == nil {
-			w.changed = make(chan struct{})
-		}
-		changed := w.changed
-		w.mu.Unlock()
 		select {
 		case <-changed:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// unless returns nil if ready holds, or else a channel that closes at the next change.
+func (w *Worker) unless(ready func() bool) <-chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if ready() {
+		return nil
+	}
+	if w.changed == nil {
+		w.changed = make(chan struct{})
+	}
+	return w.changed
 }
 
 // AwaitIdle waits until the worker has no share, or until ctx ends.
