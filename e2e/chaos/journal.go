@@ -24,6 +24,7 @@ type journal struct {
 	mu       sync.Mutex
 	lines    strings.Builder
 	failures int
+	closed   bool
 }
 
 func newJournal(limit int, abort func()) *journal {
@@ -47,9 +48,13 @@ func (j *journal) check(what string, err error) {
 		j.note("%s: right", what)
 		return
 	}
-	fmt.Print(j.note("FAILED: %s: %v", what, err))
+	line := j.note("FAILED: %s: %v", what, err)
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if j.closed {
+		return
+	}
+	fmt.Print(line)
 	if j.failures++; j.failures >= j.limit {
 		j.abort()
 	}
@@ -63,17 +68,16 @@ func (j *journal) fatal(what string, err error) {
 
 var crash = regexp.MustCompile(`(?m)^.*(panic|fatal error:).*$`)
 
-func (j *journal) checkLogs(peers []*servers.Peer) {
+// close checks the peers' logs. If anything has failed, it ends the peers and keeps the journal and their logs, with their stacks.
+func (j *journal) close(peers []*servers.Peer) error {
 	for _, p := range peers {
 		if line := crash.FindString(p.Log()); line != "" {
 			j.check("the log of "+p.Name, errors.New(line))
 		}
 	}
-}
-
-// verdict returns nil if nothing has failed. Otherwise it keeps the journal and the peers' logs, with their stacks.
-func (j *journal) verdict(peers []*servers.Peer) error {
-	if j.failures == 0 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.closed = true; j.failures == 0 {
 		return nil
 	}
 	dir, err := os.MkdirTemp("", "shoal-chaos-")

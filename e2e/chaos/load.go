@@ -103,9 +103,7 @@ func (l *load) ask(ctx context.Context, order []int, text string, flags ...strin
 	for _, i := range order {
 		addresses = append(addresses, l.peers[i].Address())
 	}
-	stuck := time.AfterFunc(hang, func() {
-		l.journal.fatal("a query hangs", errors.New(text))
-	})
+	stuck := time.AfterFunc(hang, func() { l.journal.fatal("a query hangs", errors.New(text)) })
 	defer stuck.Stop()
 	client := servers.Remote{Binary: l.binary, Servers: strings.Join(addresses, ","), Flags: append([]string{"--tls=false", "--catalog", "lake"}, flags...)}
 	return client.Answer(ctx, text)

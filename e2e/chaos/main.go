@@ -78,7 +78,10 @@ func run(ctx context.Context, o options) error {
 	}
 
 	fmt.Printf("seed %d: %d faults on %d peers, under %d clients at scale %g\n", o.seed, o.faults, o.peers, o.clients, o.scale)
-	ctx, abort := context.WithCancel(ctx)
+	// A failure ends the faults at once, but the clients only after the peers' stacks have shown what they wait for.
+	ctx, dismiss := context.WithCancel(ctx)
+	defer dismiss()
+	sound, abort := context.WithCancel(ctx)
 	defer abort()
 	j := newJournal(o.failures, abort)
 	l := &load{binary: binary, peers: mesh.Peers, queries: queries, journal: j}
@@ -91,20 +94,27 @@ func run(ctx context.Context, o options) error {
 		clients.Go(func() { l.client(ctx, rand.New(rand.NewPCG(o.seed, uint64(i+1))), over) })
 	}
 	clients.Go(func() { e.watch(ctx, over) })
-	n.run(ctx, plan(rand.New(rand.NewPCG(o.seed, 0)), o.faults, o.gap, net != nil))
+	n.run(sound, plan(rand.New(rand.NewPCG(o.seed, 0)), o.faults, o.gap, net != nil))
 	close(over)
-	clients.Wait()
-
-	if ctx.Err() == nil {
-		j.check("after the last fault", settle(ctx, mesh))
-		e.gather(ctx)
-		j.check("the run proves nothing", e.sufficient())
+	answered := make(chan struct{})
+	go func() { clients.Wait(); close(answered) }()
+	select {
+	case <-sound.Done():
+	case <-answered:
+		if sound.Err() == nil {
+			j.check("settling after the last fault", settle(ctx, mesh))
+			e.gather(ctx)
+			j.check("the evidence of recovery", e.sufficient())
+		}
 	}
-	j.checkLogs(mesh.Peers)
+	verdict := errors.Join(j.close(mesh.Peers), ctx.Err())
+	dismiss()
+	<-answered
+
 	n.report(os.Stdout)
 	l.report(os.Stdout)
 	e.report(os.Stdout)
-	return errors.Join(j.verdict(mesh.Peers), ctx.Err())
+	return verdict
 }
 
 // populate starts the peers, and gives them the files in dir.
