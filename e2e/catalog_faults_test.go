@@ -69,14 +69,7 @@ func TestFenceCountsNeitherStoppedNorForgottenPeers(t *testing.T) {
 	wantText(t, awaitFenced(t, a), "of 2 peers")
 	must(t, a.Probe(t.Context(), "/healthz"))
 
-	client := connect(t, a)
-	must(t, servers.Eventually(t.Context(), func(ctx context.Context) error {
-		states, err := client.Answer(ctx, "SELECT state FROM system.runtime.members ORDER BY name")
-		if got := fmt.Sprint(states.Rows); err == nil && got != `[["alive"] ["left"] ["failed"]]` {
-			return errors.New(got)
-		}
-		return err
-	}))
+	awaitRows(t, connect(t, a), "SELECT state FROM system.runtime.members ORDER BY name", `[["alive"] ["left"] ["failed"]]`)
 	on(a, "members", "forget", "peer3").run(t)
 	must(t, a.Probe(t.Context(), "/readyz"))
 }

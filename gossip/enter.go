@@ -123,17 +123,7 @@ func (m *Mesh) reconnect() {
 		case <-m.ctx.Done():
 			return
 		}
-		view := m.View()
-		alive := addresses(view.Alive())
-		absent := slices.DeleteFunc(m.withJoinList(view.Members), func(addr string) bool { return slices.Contains(alive, addr) })
-		others := slices.DeleteFunc(alive, func(addr string) bool { return addr == m.Self().Addr })
-		var calls []string
-		for _, addrs := range [][]string{absent, others} {
-			if len(addrs) > 0 {
-				calls = append(calls, addrs[rand.IntN(len(addrs))])
-			}
-		}
-		for _, a := range m.meetAll(m.ctx, calls) {
+		for _, a := range m.meetAll(m.ctx, m.routineCalls()) {
 			if a.err != nil && !errors.Is(a.err, ErrUnreachable) {
 				m.config.Logger.Debug("cannot reconnect", "reason", a.err)
 			}
@@ -142,6 +132,19 @@ func (m *Mesh) reconnect() {
 			}
 		}
 	}
+}
+
+func (m *Mesh) routineCalls() (calls []string) {
+	view := m.View()
+	alive := addresses(view.Alive())
+	absent := slices.DeleteFunc(m.withJoinList(view.Members), func(addr string) bool { return slices.Contains(alive, addr) })
+	others := slices.DeleteFunc(alive, func(addr string) bool { return addr == m.Self().Addr })
+	for _, addrs := range [][]string{absent, others} {
+		if len(addrs) > 0 {
+			calls = append(calls, addrs[rand.IntN(len(addrs))])
+		}
+	}
+	return calls
 }
 
 // gossipWith lets peers that share no protocol version list each other as [Incompatible].

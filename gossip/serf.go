@@ -12,30 +12,36 @@ import (
 
 const reconnectInterval = 2 * time.Second
 
-// startSerf begins to gossip. The key depends on the mesh id, so that two
-// meshes with one secret cannot even read each other.
-func (m *Mesh) startSerf() (err error) {
-	logger := slog.NewLogLogger(m.config.Logger.Handler(), slog.LevelDebug)
+// serfConfig returns all of Serf's settings but those of the network.
+func serfConfig(self Member, log *slog.Logger) *serf.Config {
+	logger := slog.NewLogLogger(log.Handler(), slog.LevelDebug)
 
 	list := memberlist.DefaultLANConfig()
-	list.BindAddr, list.BindPort = m.endpoints.bindIP.String(), m.config.Port+GossipOffset
-	list.AdvertiseAddr, list.AdvertisePort = m.endpoints.advertisedIP.String(), m.endpoints.advertised.port+GossipOffset
-	list.SecretKey = deriveKey(m.config.Secret, "gossip "+m.ID())
 	list.ProbeInterval, list.ProbeTimeout = 300*time.Millisecond, 150*time.Millisecond
 	list.GossipInterval, list.PushPullInterval = 50*time.Millisecond, 5*time.Second
 	list.TCPTimeout = greetTimeout
 	list.DeadNodeReclaimTime = time.Nanosecond // a dead peer may come back at another address
 	list.Logger = logger
 
-	events := make(chan serf.Event, 64)
 	config := serf.DefaultConfig()
-	config.NodeName, config.Tags, config.MemberlistConfig = m.config.Name, serfTags(m.Self()), list
-	config.EventCh, config.Logger, config.LogOutput = events, logger, nil
+	config.NodeName, config.Tags, config.MemberlistConfig = self.Name, serfTags(self), list
+	config.Logger, config.LogOutput = logger, nil
 	config.ReconnectInterval = reconnectInterval
 	config.BroadcastTimeout, config.LeavePropagateDelay = 500*time.Millisecond, 0
 	config.EnableNameConflictResolution = false // it may shut down either peer; checkName refuses the newcomer
 	config.DisableCoordinates = true
+	return config
+}
 
+// startSerf begins to gossip. The key depends on the mesh id, so that two
+// meshes with one secret cannot even read each other.
+func (m *Mesh) startSerf() (err error) {
+	config, events := serfConfig(m.Self(), m.config.Logger), make(chan serf.Event, 64)
+	config.EventCh = events
+	list := config.MemberlistConfig
+	list.BindAddr, list.BindPort = m.endpoints.bindIP.String(), m.config.Port+GossipOffset
+	list.AdvertiseAddr, list.AdvertisePort = m.endpoints.advertisedIP.String(), m.endpoints.advertised.port+GossipOffset
+	list.SecretKey = deriveKey(m.config.Secret, "gossip "+m.ID())
 	if m.serf, err = serf.Create(config); err != nil {
 		return fmt.Errorf("cannot listen for gossip on port %d: %w", list.BindPort, err)
 	}

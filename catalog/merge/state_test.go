@@ -93,6 +93,30 @@ func TestOrderAndRepetitionDoNotMatter(t *testing.T) {
 	})
 }
 
+// A join is what a sync does: one peer takes what it lacks, in the order that the other applied it.
+func TestJoinIsCommutativeAssociativeAndIdempotent(t *testing.T) {
+	forEachHistory(t, func(t *testing.T, changes []Change, random *rand.Rand) {
+		someLog := func() []Change { // what the author of some change had
+			seen := changes[random.IntN(len(changes))].Seen
+			return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !seen.Has(c.Stamp) })
+		}
+		join := func(mine, theirs []Change) []Change {
+			have := applyAll(t, mine...).Vector()
+			return slices.Concat(mine, slices.DeleteFunc(slices.Clone(theirs), func(c Change) bool { return have.Has(c.Stamp) }))
+		}
+		a, b, c := someLog(), someLog(), someLog()
+		for law, logs := range map[string][2][]Change{
+			"commutative":                 {join(a, b), join(b, a)},
+			"associative, in either turn": {join(join(a, b), c), join(join(c, b), a)},
+			"idempotent":                  {slices.Concat(a, b, a, b), join(a, b)},
+		} {
+			if left, right := picture(applyAll(t, logs[0]...)), picture(applyAll(t, logs[1]...)); !reflect.DeepEqual(left, right) {
+				t.Errorf("not %s:\n%+v\n%+v", law, left, right)
+			}
+		}
+	})
+}
+
 // Every write is visible, listed as a conflict, or was knowingly superseded:
 // exactly one of the three. Nothing dropped is visible.
 func TestNoWriteIsLostSilently(t *testing.T) {

@@ -124,11 +124,13 @@ func (r *Replicator) tryCatchUp(ctx context.Context) error {
 }
 
 // Publish syncs with every member that can be reached, and warns unless they are a majority.
-func (r *Replicator) Publish() (warning string) {
-	members := r.members()
-	have := len(slices.DeleteFunc(r.callAll(r.ctx, members), func(err error) bool { return err != nil }))
-	if have <= len(members)/2 {
-		return fmt.Sprintf("only %d of %d peers have this change; the others get it when they are back in touch", have, len(members))
+func (r *Replicator) Publish() (warning string) { return warnOfMinority(r.callAll(r.ctx, r.members())) }
+
+// warnOfMinority takes the outcome of a sync with each member.
+func warnOfMinority(errs []error) string {
+	members := len(errs)
+	if have := len(slices.DeleteFunc(errs, func(err error) bool { return err != nil })); have <= members/2 {
+		return fmt.Sprintf("only %d of %d peers have this change; the others get it when they are back in touch", have, members)
 	}
 	return ""
 }

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fxamacker/cbor/v2"
+
+	"shoal/catalog/merge"
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/store"
 )
@@ -24,6 +27,37 @@ func newMesh() (Signer, store.User) {
 	must(s.Found("pass:word"))
 	admin, _ := s.Snapshot().User(store.AdminName)
 	return Signer{s}, admin
+}
+
+// cutOff is the mesh of a peer that is fenced.
+type cutOff struct{ store.Mesh }
+
+func (cutOff) Fenced() error { return sqlerr.New(sqlerr.Fenced, "fenced") }
+
+func TestFencedPeerServesOnlyAdministrators(t *testing.T) {
+	signer, admin := newMesh()
+	s := signer.Store
+	var founding merge.Change
+	must(0, cbor.Unmarshal(s.Missing(nil, 1)[0], &founding))
+	var ann map[string]cbor.RawMessage // the administrator's record, and so password, without the right
+	must(0, cbor.Unmarshal(founding.Writes[1].Body, &ann))
+	ann["Name"], ann["Admin"] = must(cbor.Marshal("ann")), must(cbor.Marshal(false))
+	must(0, s.Receive([][]byte{must(cbor.Marshal(merge.Change{
+		Stamp:  merge.Stamp{Origin: "test", Seq: 1},
+		Writes: []merge.Write{{ID: "ann", Key: merge.Key{Kind: "user", Name: "ann"}, Body: must(cbor.Marshal(ann))}},
+	}))}))
+	user := must(s.Authenticate(t.Context(), "ann", "pass:word"))
+
+	must(0, s.Replicate(cutOff{}))
+	for _, u := range []store.User{admin, user} {
+		_, loginErr := s.Authenticate(t.Context(), u.Name, "pass:word")
+		_, tokenErr := signer.Verify("login", must(signer.Sign("login", u, time.Hour, "")), new(string))
+		for _, err := range []error{loginErr, tokenErr} {
+			if u == admin && err != nil || u == user && !sqlerr.Is(err, sqlerr.Fenced) {
+				t.Errorf("%s got %v", u.Name, err)
+			}
+		}
+	}
 }
 
 func TestTokens(t *testing.T) {
