@@ -106,9 +106,9 @@ func TestJoinIsCommutativeAssociativeAndIdempotent(t *testing.T) {
 		}
 		a, b, c := someLog(), someLog(), someLog()
 		for law, logs := range map[string][2][]Change{
-			"commutative":                 {join(a, b), join(b, a)},
-			"associative, in either turn": {join(join(a, b), c), join(join(c, b), a)},
-			"idempotent":                  {slices.Concat(a, b, a, b), join(a, b)},
+			"commutative": {join(a, b), join(b, a)},
+			"associative": {join(join(a, b), c), join(a, join(b, c))},
+			"idempotent":  {slices.Concat(a, b, a, b), join(a, b)},
 		} {
 			if left, right := picture(applyAll(t, logs[0]...)), picture(applyAll(t, logs[1]...)); !reflect.DeepEqual(left, right) {
 				t.Errorf("not %s:\n%+v\n%+v", law, left, right)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"shoal/catalog/sqlerr"
+	"shoal/gossip"
 )
 
 // The values of [Config.FenceAfter] that have names.
@@ -45,6 +46,20 @@ func (r *replica) credit(lag map[string]time.Duration, asked time.Duration) {
 	}
 }
 
+// count keeps [replica.due] up with the members. Those there at the start are due at once. A newcomer is given
+// time, or it would fence a small mesh just by joining; this peer is no worse off than had it not yet heard of it.
+func (r *replica) count(members []gossip.Member, now time.Duration) {
+	due := make(map[string]time.Duration, len(members))
+	for _, m := range members {
+		if at, known := r.due[m.Name]; known || r.due == nil {
+			due[m.Name] = at
+		} else {
+			due[m.Name] = now + r.fenceAfter
+		}
+	}
+	r.due = due
+}
+
 // Fenced returns an error that names the remedy, unless this peer has all that a majority of members
 // had [Config.FenceAfter] ago, and so every change that a majority had acknowledged by then.
 func (r *replica) Fenced() error {
@@ -54,13 +69,16 @@ func (r *replica) Fenced() error {
 	members := r.members()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now, fresh := r.uptime(), 0
+	now, fresh, stale := r.uptime(), 0, 0
+	r.count(members, now)
 	for _, m := range members {
 		if at, ok := r.synced[m.Name]; m.Name == r.name || ok && now-at <= r.fenceAfter {
 			fresh++
+		} else if now >= r.due[m.Name] {
+			stale++
 		}
 	}
-	if fresh > len(members)/2 {
+	if fresh > stale {
 		return nil
 	}
 	return sqlerr.New(sqlerr.Fenced, "this peer is fenced and serves only administrators: it has synced with %d of %d peers, itself included, in the last %gs",

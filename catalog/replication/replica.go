@@ -49,6 +49,8 @@ type replica struct {
 	mu sync.Mutex
 	// synced is, by member, an uptime at which that member had nothing that this peer lacks now.
 	synced map[string]time.Duration
+	// due is, by member, the uptime from which being out of touch with it counts against this peer.
+	due map[string]time.Duration
 	// boots is, by member, what its wall clock would have read at this peer's uptime zero.
 	boots map[string]int64
 }

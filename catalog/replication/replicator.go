@@ -73,6 +73,7 @@ func Start(catalog *store.Store, mesh *gossip.Mesh, config Config) (*Replicator,
 		wall: config.Clock, uptime: func() time.Duration { return time.Since(started) }, fenceAfter: config.FenceAfter,
 		synced: map[string]time.Duration{}, boots: map[string]int64{},
 	}}
+	r.count(r.members(), 0)
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	if err := catalog.Replicate(r); err != nil {
 		r.cancel()

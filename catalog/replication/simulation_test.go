@@ -110,6 +110,21 @@ func TestOnlyAMinorityIsFenced(t *testing.T) {
 	w.until("unfenced", 20*time.Second, unfenced)
 }
 
+func TestNewcomersHaveTimeToBeSyncedWith(t *testing.T) {
+	w := newWorld(t, 3, 0)
+	founder := w.peers[0]
+	w.split, founder.side = true, 1
+	w.run(2 * DefaultFenceAfter)
+	w.views[1] = w.views[1][:1]
+	check(t, founder.Fenced())
+
+	w.gossip() // the others join, and are cut off at once
+	check(t, founder.Fenced())
+	if w.run(DefaultFenceAfter); founder.Fenced() == nil {
+		t.Error("the founder is not fenced, though the newcomers are a majority")
+	}
+}
+
 // This is what the fence is for, and it must hold however the news of a majority travels.
 func TestUnfencedPeerHasWhatAMajorityAcknowledged(t *testing.T) {
 	const fenceAfter = 2 * time.Second
