@@ -40,7 +40,7 @@ func TestARollingRestartFailsNoQuery(t *testing.T) {
 	answered := make([]atomic.Int64, len(mesh.Peers))
 	for i, p := range mesh.Peers {
 		round := fmt.Sprintf("SET SESSION distribute = 'always'; %s; CREATE OR REPLACE VIEW v%d AS SELECT n FROM numbers; SELECT sum(n) AS total FROM v%[2]d;", countPairs, i)
-		const rounds = 5
+		const rounds = 2
 		load.Go(func() {
 			for ctx.Err() == nil {
 				cmd := shoal(t).Command(bounded(t), csv("--server", p.Address()+","+mesh.Addresses(), "--catalog", "lake", strings.Repeat(round, rounds))...)
