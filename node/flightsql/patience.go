@@ -29,8 +29,10 @@ type patientStream struct {
 
 // Send waits beside gRPC's own, which nothing interrupts but the end of the call.
 func (s *patientStream) Send(data *flight.FlightData) error {
+	// The caller resets its message even after an error, though not the bytes.
+	message := &flight.FlightData{FlightDescriptor: data.FlightDescriptor, DataHeader: data.DataHeader, DataBody: data.DataBody, AppMetadata: data.AppMetadata}
 	sent := make(chan error, 1)
-	go func() { sent <- s.FlightService_DoGetServer.Send(data) }()
+	go func() { sent <- s.FlightService_DoGetServer.Send(message) }()
 	var late <-chan time.Time
 	if s.timeout > 0 {
 		late = time.After(s.timeout)
