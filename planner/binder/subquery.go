@@ -9,12 +9,6 @@ import (
 	"shoal/planner/syntax"
 )
 
-var negations = map[syntax.Operator]syntax.Operator{
-	syntax.Equal: syntax.NotEqual, syntax.NotEqual: syntax.Equal,
-	syntax.Less: syntax.GreaterEqual, syntax.GreaterEqual: syntax.Less,
-	syntax.Greater: syntax.LessEqual, syntax.LessEqual: syntax.Greater,
-}
-
 // scalar binds a query that is used as a value.
 func (c *clause) scalar(q *syntax.Query) *expr.Expr {
 	r := c.subquery(q, 1)
@@ -26,7 +20,7 @@ func (c *clause) exists(q *syntax.Query) *expr.Expr {
 	return c.mark("exists", nil, c.query(c.inner(), q))
 }
 
-// quantified binds IN, ANY and ALL. "x < ALL q" is "NOT x >= ANY q", also where NULLs are met.
+// quantified binds IN, ANY and ALL. A comparison holds for ALL if its negation does not for ANY, also where NULLs are met.
 func (c *clause) quantified(test *syntax.Quantified) *expr.Expr {
 	left := c.row(test.Operand)
 	for i, operand := range left {
@@ -35,7 +29,7 @@ func (c *clause) quantified(test *syntax.Quantified) *expr.Expr {
 	r := c.subquery(test.Query, len(left))
 	right := expr.Refs(columnsOf(r.fields))
 	if test.All {
-		return not(c.mark("any", c.compareRows(negations[test.Op], left, right), r))
+		return not(c.mark("any", not(c.compareRows(test.Op, left, right)), r))
 	}
 	return c.mark("any", c.compareRows(test.Op, left, right), r)
 }

@@ -39,6 +39,7 @@ func ordered() []rule {
 
 		{name: "decorrelate", apply: decorrelate, freesFilters: true},
 		{name: "relaxSingleJoins", apply: bottomUp(relaxSingleJoins), freesFilters: true},
+		{name: "reduceToExtremes", apply: bottomUp(reduceToExtremes)},
 		{name: "markToSemi", apply: bottomUp(markToSemi), freesFilters: true},
 		{name: "leftToAnti", apply: bottomUp(leftToAnti), freesFilters: true},
 		{name: "outerToInner", apply: outerToInner, freesFilters: true},

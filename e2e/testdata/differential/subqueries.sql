@@ -71,3 +71,4 @@ SELECT id, (SELECT count(x.id) FROM r LEFT JOIN l x ON x.k = r.k WHERE r.g = l.g
 SELECT l.id, x.w FROM l, LATERAL (SELECT w FROM r WHERE r.k = l.k) x
 SELECT l.id, x.n FROM l CROSS JOIN LATERAL (SELECT count(*) AS n FROM r WHERE r.w < l.v) x
 SELECT l.id, x.id FROM l LEFT JOIN LATERAL (SELECT id FROM r WHERE r.g = l.g ORDER BY id LIMIT 2) x ON true
+SELECT count(*) FROM big WHERE id >= ALL (SELECT id - 5 FROM big)
