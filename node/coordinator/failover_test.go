@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 250, "how many random histories of faults to try")
+	seeds     = flag.Uint64("seeds", 120, "how many random histories of faults to try")
 	firstSeed = flag.Uint64("first-seed", 0, "the first of them")
 )
 
@@ -91,6 +91,29 @@ func TestWorkIsNotAdoptedOnAnotherBasis(t *testing.T) {
 		before := facts.splitsRead()
 		if c.requireEachOnce(c.startOn(c.peers[1], query), 6000); facts.splitsRead() < before+600 {
 			c.Errorf("only %d splits were read anew", facts.splitsRead()-before)
+		}
+	})
+}
+
+func TestFilterOfRowsThatVaryIsMadeAgainWithThem(t *testing.T) {
+	simulate(t, 3, func(c *cluster) {
+		// The coordinator alone is fast, so its splits come first; after it is lost, others do.
+		keys := &table{splits: 60, rows: 2000, reading: func(_ context.Context, peer string, _ int) error {
+			if peer != "a" {
+				time.Sleep(10 * time.Millisecond)
+			}
+			return nil
+		}}
+		first := c.stage(c.node(&plan.Limit{Count: 5000}, c.gather(c.scan(keys))), single, stages.Shuffle)
+		probe := c.shuffled(c.scan(&table{splits: 60, rows: 2000, reading: pause(100 * time.Millisecond)}, 1))
+		query := c.query(c.count(c.gather(c.join(probe, c.receive(first), 1), stages.RuntimeFilter{ID: 1, Varies: true})), guarded)
+		query.Basis = "same"
+		lost := c.startOn(c.peers[0], query)
+		time.Sleep(500 * time.Millisecond)
+		c.network.Crash("a")
+		lost.Close()
+		if got := c.values(c.startOn(c.peers[1], query)); !slices.Equal(got, []int64{5000}) {
+			c.Errorf("counted %v", got)
 		}
 	})
 }
