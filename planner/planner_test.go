@@ -94,3 +94,32 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+func TestWhatMayDifferBetweenRunsIsMarked(t *testing.T) {
+	catalog := retail(t)
+	for sql, varies := range map[string]bool{
+		"SELECT shop_id, sum(quantity), avg(price), min(receipt) FROM sales GROUP BY 1 ORDER BY 2": false,
+		"SELECT rank() OVER (ORDER BY price), sum(price) OVER (PARTITION BY shop_id) FROM sales":   false,
+		"SELECT count(*) FROM (SELECT * FROM sales LIMIT 5) WHERE price > 1":                       true,
+		"SELECT * FROM sales ORDER BY price LIMIT 5":                                               true,
+		"SELECT count(*) FROM sales WHERE random() < 0.5":                                          true,
+		"SELECT sum(CAST(price AS double)) FROM sales":                                             true,
+		"SELECT stddev(quantity) FROM sales":                                                       true,
+		"SELECT any_value(quantity) FROM sales":                                                    true,
+		"SELECT row_number() OVER (ORDER BY price) FROM sales":                                     true,
+		"SELECT sum(price) OVER (ORDER BY day_id ROWS 1 PRECEDING) FROM sales":                     true,
+	} {
+		if p := mustPlan(t, catalog, sql, options(3)); p.Stages[len(p.Stages)-1].Varies != varies {
+			t.Errorf("%s: varies is not %v", sql, varies)
+		}
+	}
+	for build, varies := range map[string]bool{"WHERE year = 2000": false, "LIMIT 5": true} {
+		var filters []stages.RuntimeFilter
+		for _, stage := range mustPlan(t, catalog, "SELECT receipt FROM sales WHERE day_id IN (SELECT id FROM days "+build+") LIMIT 9", options(3)).Stages {
+			filters = append(filters, stage.Filters...)
+		}
+		if len(filters) != 1 || filters[0].Varies != varies {
+			t.Errorf("%s: the filters are %+v", build, filters)
+		}
+	}
+}

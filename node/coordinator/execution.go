@@ -150,7 +150,7 @@ func (e *Execution) step(events []func()) error {
 // hear passes on a report of a peer, this one included.
 func (e *Execution) hear(peer link.Peer, report link.Report) {
 	if report.Ended != nil {
-		e.tally.add(peer.Name, report.Ended)
+		e.addEnded(peer.Name, report.Ended)
 	}
 	e.events.Post(func() { e.schedule.Hear(peer, report) })
 }
@@ -202,4 +202,4 @@ func (e *Execution) release() {
 }
 
 // PeakMemory returns the most that the query has held on any one peer.
-func (e *Execution) PeakMemory() int64 { return max(e.tally.peakMemory(), e.local.PeakMemory()) }
+func (e *Execution) PeakMemory() int64 { return max(e.peakMemory(), e.local.PeakMemory()) }

@@ -16,7 +16,7 @@ type tally struct {
 	measured map[int]map[string]explain.Measurement // by node and peer
 }
 
-func (t *tally) add(peer string, ended *link.Ended) {
+func (t *tally) addEnded(peer string, ended *link.Ended) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.peak = max(t.peak, ended.PeakMemory)

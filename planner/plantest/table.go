@@ -34,6 +34,8 @@ func (t *table) Statistics(_ context.Context, columns []string) (connector.Stati
 
 func (*table) Splits(context.Context, *connector.Request) ([]connector.Split, error) { return nil, nil }
 
+func (*table) Pinned() {}
+
 type filterer struct{ *table }
 
 func (filterer) Accepts(*expr.Expr) bool { return true }
