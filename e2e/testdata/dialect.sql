@@ -4,6 +4,7 @@ SELECT count(*) FROM (VALUES nan(), 1e0) a(x) JOIN (VALUES nan(), 1e0) b(y) ON x
 SELECT x IN (SELECT y FROM (VALUES nan(), 1e0) b(y)) FROM (VALUES nan(), 1e0) a(x) ORDER BY x -- [[true] [false]]
 SELECT count(*), count(r.id) FROM l LEFT JOIN r ON l.k <> 0 AND l.v / l.k = r.w -- [[14 5]]
 SELECT nan() > ALL (VALUES 1e0), 2e0 > ALL (VALUES nan(), 1e0) -- [[false false]]
+SELECT (SELECT min(1 / f64 + id) FROM l WHERE id > f64) > 0 FROM edges WHERE f64 = 0 ORDER BY id -- [[true] [false]]
 SELECT CAST(0.1 AS decimal(38, 30)) = 0.1e0 -- [[true]]
 SELECT length(c), c || '!', c = 'a ', c = s, c LIKE 'a' FROM (VALUES (CAST('a' AS char(3)), 'a ')) t(c, s) -- [[1 "a!" true false true]]
 SELECT k BETWEEN 1 AND 2 AND count(*) > 1 FROM l GROUP BY k BETWEEN 1 AND 2 ORDER BY 1 -- [[false] [true] [NULL]]

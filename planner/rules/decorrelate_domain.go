@@ -24,8 +24,10 @@ type domain struct {
 }
 
 func (l *lateral) joinDomain(j plan.Join, subquery *plan.Node) *plan.Node {
-	columns, reads := l.outer.Columns(), treeReads(subquery)
-	d := domain{lateral: l, parameters: reads.Keep(columns)}
+	parameters := treeReads(subquery).Keep(l.outer.Columns())
+	outer, signs := materialize(l.outer, l.ids, signsOf(parameters)...)
+	l = &lateral{ids: l.ids, outer: outer, columns: outputs(outer)}
+	d, columns := domain{lateral: l, parameters: append(parameters, signs...)}, outer.Columns()
 	d.source = supplier(l.outer, expr.SetOf(d.parameters...), treeCanFail(subquery))
 	if isCopyable(d.source) {
 		return d.joinBack(j, subquery)
@@ -38,6 +40,14 @@ func (l *lateral) joinDomain(j plan.Join, subquery *plan.Node) *plan.Node {
 	d.source = plan.New(&plan.Shared{ID: with.ID, Columns: columns, From: from})
 	d.lateral = &lateral{ids: l.ids, outer: d.source, columns: l.columns}
 	return plan.New(with, computed, d.joinBack(j, subquery))
+}
+
+// signsOf returns, for each float among the columns, what tells its -0 from its 0. They are equal, but a subquery can tell.
+func signsOf(columns []expr.Column) []*expr.Expr {
+	return mapped(kept(columns, func(c expr.Column) bool { return c.Type.IsFloat() }), func(c expr.Column) *expr.Expr {
+		inverse := expr.Call(expr.Divide, c.Type, expr.Literal(c.Type, types.FloatValue(1)), c.Ref())
+		return expr.Test(expr.Less, inverse, expr.Literal(c.Type, types.FloatValue(0)))
+	})
 }
 
 func (d *domain) joinBack(j plan.Join, subquery *plan.Node) *plan.Node {
