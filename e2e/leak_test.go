@@ -23,8 +23,8 @@ import (
 // It may pause to vary the moment of what it does next.
 type visit func(ctx context.Context, c *servers.Client, pause func()) error
 
-// spillingSort needs more than the sessions' query_max_memory, and returns more than fits on the way to a client.
-const spillingSort = "SELECT a.n * 7919 % 100003 AS k, b.id, a.n FROM numbers a, orders b, orders c ORDER BY k"
+// spillingSort needs more than the test's --spill-above, and returns a megabyte.
+const spillingSort = "SELECT a.n * 7919 % 5003 AS k, a.n, b.n FROM numbers a, numbers b WHERE b.n < 8 ORDER BY k"
 
 const shuffledJoin = "SELECT count(*) FROM (SELECT a.n FROM numbers a JOIN numbers b ON a.n = b.n GROUP BY a.n)"
 
@@ -46,9 +46,9 @@ func vanishing(query string) visit {
 
 func visits() []visit {
 	return []visit{
-		answering(sumNumbers, numbersSum),
-		answering(shuffledJoin, "[[100000]]"),
-		answering("SELECT sum(1 / (n - 70000)) FROM numbers", "division by zero"),
+		answering(sumNumbers, "[[12497500]]"),
+		answering(shuffledJoin, "[[5000]]"),
+		answering("SELECT sum(1 / (n - 4000)) FROM numbers", "division by zero"),
 		answering("SELECT count(*) > 0 FROM (SELECT * FROM numbers a, numbers b LIMIT 5)", "[[true]]"),
 		vanishing(allPairs),
 		vanishing(shuffledJoin),
@@ -152,13 +152,12 @@ func TestNothingLeaks(t *testing.T) {
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("SHOAL_TEST_QUERIES"), "300"))
 	must(t, err)
 	t.Setenv("GOGC", "25") // the live heap is known only after a collection, which reading the metrics must then bring on
-	mesh := startMesh(t, 3, "--memory", "1GiB", "--max-running", "2", "--client-timeout", "10s")
-	connect(t, mesh.Peers[0], servers.CreateLake(shop(t)))
+	mesh := startMesh(t, 3, "--memory", "1GiB", "--max-running", "2", "--client-timeout", "10s", "--spill-above", "65536")
+	connect(t, mesh.Peers[0], servers.CreateLake(writeFiles(t, openDuckDB(t, "CREATE TABLE numbers AS SELECT n FROM range(5000) t(n)"))))
 	var sessions []*servers.Client
 	for _, p := range mesh.Peers {
-		c := connect(t, p, servers.UseLake, "SET SESSION distribute = 'always'", "SET SESSION broadcast_limit = '1KiB'",
-			"SET SESSION column_cache = false", "SET SESSION query_max_memory = '16MiB'")
-		wantRows(t, c, shuffledJoin, "[[100000]]") // so that all peers are connected
+		c := connect(t, p, servers.UseLake, "SET SESSION distribute = 'always'", "SET SESSION broadcast_limit = '1KiB'", "SET SESSION column_cache = false")
+		wantRows(t, c, shuffledJoin, "[[5000]]") // so that all peers are connected
 		sessions = append(sessions, c)
 	}
 	var before []map[string]float64
@@ -171,7 +170,10 @@ func TestNothingLeaks(t *testing.T) {
 	}
 
 	visitAll(t, sessions, mesh, count)
-	must(t, stall(bounded(t), sessions[0], spillingSort)) // and one that stays connected
+	must(t, stall(bounded(t), sessions[0], "SELECT * FROM numbers a, numbers b WHERE b.n < 1000")) // and one that stays connected
+	sorting, hangUp := context.WithCancel(bounded(t))
+	defer hangUp()
+	must(t, stall(sorting, sessions[1], "SELECT a.n + b.n + c.n FROM numbers a, numbers b, numbers c ORDER BY 1"))
 	must(t, servers.Eventually(t.Context(), func(ctx context.Context) error {
 		spilled := 0.0
 		for _, p := range mesh.Peers {
@@ -183,6 +185,7 @@ func TestNothingLeaks(t *testing.T) {
 		}
 		return nil
 	}))
+	hangUp()
 
 	for i, p := range mesh.Peers {
 		after := awaitIdle(t, p, before[i])
