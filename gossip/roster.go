@@ -36,7 +36,6 @@ func (r roster) hear(m Member) {
 	if m.State == Alive {
 		m.State = Failed
 	}
-	finality := func(s State) int { return slices.Index([]State{Failed, Left, forgotten}, s) }
 	switch known, ok := r[m.Name]; {
 	case known.State == Alive:
 	case !ok || m.Run > known.Run:
@@ -46,6 +45,9 @@ func (r roster) hear(m Member) {
 		r[m.Name] = known
 	}
 }
+
+// finality ranks the states of one run. Alive and Failed are level, since either may follow the other.
+func finality(s State) int { return slices.Index([]State{Left, forgotten}, s) }
 
 // sorted includes forgotten members.
 func (r roster) sorted() []Member {

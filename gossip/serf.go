@@ -78,11 +78,13 @@ func (m *Mesh) observe(member Member) {
 func (m *Mesh) learn(edit func(roster)) {
 	var moved []Member
 	m.mu.Lock()
-	before, retagged := maps.Clone(m.roster), false
+	before, retagged, lasting := maps.Clone(m.roster), false, false
 	edit(m.roster)
 	for name, now := range m.roster {
 		if was := before[name]; was.State != now.State || was.Run != now.Run {
 			moved = append(moved, now)
+			// A restart forgets who was alive, and waiting for the disk would hold Serf up when it is busiest.
+			lasting = lasting || was.Run != now.Run || finality(was.State) != finality(now.State)
 		} else if !maps.Equal(was.Tags, now.Tags) {
 			retagged = true
 		}
@@ -92,9 +94,11 @@ func (m *Mesh) learn(edit func(roster)) {
 		m.update(func() {})
 	}
 	for _, member := range moved {
-		m.config.Logger.Info("membership changed", "peer", member.Name, "address", member.Addr, "state", member.State)
+		if member.State != Failed || before[member.Name].State == Alive { // one only heard of is Failed until Serf sees it
+			m.config.Logger.Info("membership changed", "peer", member.Name, "address", member.Addr, "state", member.State)
+		}
 	}
-	if len(moved) > 0 {
+	if lasting {
 		m.saveOrLog()
 	}
 }
