@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"shoal/e2e/bench/stopwatch"
 	"shoal/e2e/compare"
 	"shoal/e2e/oracle"
 	"shoal/e2e/servers"
@@ -135,26 +136,15 @@ func (o options) choose(all []tpc.Query) ([]tpc.Query, error) {
 func race(ctx context.Context, shoal, duckdb compare.Engine, query string, want compare.Expected, runs int) (timing, error) {
 	var ours, theirs []time.Duration
 	for range 1 + runs {
-		a, err := timed(ctx, shoal, query, want)
+		a, err := stopwatch.Time(ctx, shoal, query, want)
 		if err != nil {
 			return timing{}, err
 		}
-		b, err := timed(ctx, duckdb, query, want)
+		b, err := stopwatch.Time(ctx, duckdb, query, want)
 		if err != nil {
 			return timing{}, fmt.Errorf("DuckDB: %w", err)
 		}
 		ours, theirs = append(ours, a), append(theirs, b)
 	}
-	return timing{median(ours[1:]), median(theirs[1:])}, nil
-}
-
-// timed measures from sending a query to holding its last row.
-func timed(ctx context.Context, e compare.Engine, query string, want compare.Expected) (time.Duration, error) {
-	start := time.Now()
-	got, err := e.Answer(ctx, query)
-	elapsed := time.Since(start)
-	if err != nil {
-		return 0, err
-	}
-	return elapsed, want.Check(got)
+	return timing{stopwatch.Median(ours[1:]), stopwatch.Median(theirs[1:])}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"time"
 )
 
@@ -19,11 +18,6 @@ func (t timing) speedup() float64 {
 		return 1
 	}
 	return float64(t.duckdb) / float64(t.shoal)
-}
-
-func median(times []time.Duration) time.Duration {
-	sorted := slices.Sorted(slices.Values(times))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // A report prints a line as each query ends, and the totals last.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"shoal/e2e/bench/stopwatch"
 )
 
 const ms = time.Millisecond
@@ -12,8 +14,8 @@ const ms = time.Millisecond
 func TestReport(t *testing.T) {
 	var out strings.Builder
 	r := newReport(&out)
-	r.add("q01", timing{median([]time.Duration{900 * ms, 90 * ms, 100 * ms}), 1600 * ms}, nil)
-	r.add("q02", timing{median([]time.Duration{500 * ms, 300 * ms}), 200 * ms}, nil)
+	r.add("q01", timing{stopwatch.Median([]time.Duration{900 * ms, 90 * ms, 100 * ms}), 1600 * ms}, nil)
+	r.add("q02", timing{stopwatch.Median([]time.Duration{500 * ms, 300 * ms}), 200 * ms}, nil)
 	r.add("q03", timing{1 * ms, 15 * ms}, nil)
 	const want = `query      Shoal ms  DuckDB ms  speedup
 q01             100       1600   16.00x
