@@ -57,6 +57,16 @@ tasks:
     dir: e2e
     cmd: go run ./bench {{.CLI_ARGS}}
 
+  bench:faults:
+    desc: Time queries that lose a peer or have a slow one; needs root or a cgroup (task bench:faults -- -h)
+    dir: e2e
+    cmd: go run ./bench/faults {{.CLI_ARGS}}
+
+  chaos:
+    desc: Kill, freeze, restart and partition real peers 1,000 times under load (task chaos -- -h)
+    dir: e2e
+    cmd: go run ./chaos {{.CLI_ARGS}}
+
   golden:
     desc: Rewrite the golden files, for review with git diff
     vars:
