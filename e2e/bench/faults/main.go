@@ -32,11 +32,13 @@ type query struct {
 }
 
 var (
-	scanHeavy = tpc.Query{Name: "scan", Text: `SELECT ss_store_sk, count(*), sum(ss_quantity), sum(ss_wholesale_cost), sum(ss_list_price),
-		sum(ss_sales_price), sum(ss_ext_discount_amt), sum(ss_ext_sales_price), sum(ss_ext_tax), sum(ss_net_paid), sum(ss_net_profit)
-		FROM store_sales GROUP BY 1`}
-	shuffleHeavy = tpc.Query{Name: "shuffle", Text: `SELECT count(*), count(cr_item_sk), sum(cs_quantity), sum(cr_return_quantity)
-		FROM catalog_sales LEFT JOIN catalog_returns ON cs_item_sk = cr_item_sk AND cs_order_number = cr_order_number`}
+	scanHeavy = tpc.Query{Name: "scan", Text: `SELECT ss_store_sk, count(*), sum(ss_quantity), max(ss_sold_date_sk), max(ss_sold_time_sk),
+		max(ss_item_sk), max(ss_customer_sk), max(ss_cdemo_sk), max(ss_hdemo_sk), max(ss_addr_sk), max(ss_promo_sk), max(ss_ticket_number),
+		sum(ss_wholesale_cost), sum(ss_list_price), sum(ss_sales_price), sum(ss_ext_discount_amt), sum(ss_ext_sales_price),
+		sum(ss_ext_wholesale_cost), sum(ss_ext_list_price), sum(ss_ext_tax), sum(ss_coupon_amt), sum(ss_net_paid),
+		sum(ss_net_paid_inc_tax), sum(ss_net_profit) FROM store_sales GROUP BY 1`}
+	shuffleHeavy = tpc.Query{Name: "shuffle", Text: `SELECT count(*), count(sr_item_sk), sum(ss_quantity), sum(sr_return_quantity)
+		FROM store_sales LEFT JOIN store_returns ON ss_item_sk = sr_item_sk AND ss_ticket_number = sr_ticket_number`}
 	// ordinary are the TPC-DS queries on which failover is also timed with no fault.
 	ordinary = []int{7, 15, 19, 26, 43, 55, 84, 91}
 )
