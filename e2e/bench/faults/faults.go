@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"shoal/e2e/bench/stopwatch"
+	"shoal/e2e/oracle"
 )
 
 // A scenario is something that befalls one peer, before a query or during it.
@@ -73,7 +75,7 @@ func (r *rig) measureFaults(ctx context.Context, q query, faults []scenario) err
 				delay = time.Duration(s.moment * float64(medianOf(samples[0]).time))
 			}
 			got, err := r.try(ctx, q, s, delay)
-			for ; errors.Is(err, errTooLate); got, err = r.try(ctx, q, s, delay) {
+			for ; errors.Is(err, errTooLate) && delay > time.Millisecond; got, err = r.try(ctx, q, s, delay) {
 				fmt.Printf("%s, %s: %v, and runs again with an earlier one\n", q.Name, s.name, err)
 				delay = delay * 9 / 10
 			}
@@ -84,15 +86,16 @@ func (r *rig) measureFaults(ctx context.Context, q query, faults []scenario) err
 		}
 	}
 
-	const layout = "%-26s %7v %9v %6s %12v %13v %11v\n"
-	fmt.Printf("\n"+layout, q.Name, "ms", "target ms", "", "tasks again", "their splits", "all splits")
+	const layout = "%-26s %7v %9v %6s %12v %7v %7v\n"
+	fmt.Printf("\n"+layout, q.Name, "ms", "target ms", "", "tasks again", "splits", "redone")
 	for i, s := range scenarios {
 		got, target, met := medianOf(samples[i]), "", ""
 		if s.target != nil {
 			allowed := s.target(medianOf(samples[1]).time)
 			target, met = fmt.Sprint(allowed.Milliseconds()), verdict(got.time <= allowed)
 		}
-		fmt.Printf(layout, s.name, got.time.Milliseconds(), target, met, got.furtherTasks, got.furtherSplits, got.splits)
+		redone := fmt.Sprintf("%.0f%%", 100*(float64(got.splits)/float64(medianOf(samples[0]).splits)-1))
+		fmt.Printf(layout, s.name, got.time.Milliseconds(), target, met, got.further, got.splits, redone)
 	}
 	return nil
 }
@@ -101,30 +104,51 @@ var errTooLate = errors.New("the query ended before its fault")
 
 // try runs a query under a scenario, and leaves the rig whole.
 func (r *rig) try(ctx context.Context, q query, s scenario, delay time.Duration) (got sample, err error) {
-	struck := make(chan error, 1)
-	timer := time.AfterFunc(delay, func() { struck <- s.strike(r, s.victim) })
 	if s.moment == 0 {
-		if err := <-struck; err != nil {
+		if err := s.strike(r, s.victim); err != nil {
 			return got, err
 		}
 	}
-	mark := r.mark()
-	got.time, err = stopwatch.Time(ctx, r.client(), strings.Replace(q.Text, " ", " "+mark+" ", 1), q.want)
+	var (
+		mark     = r.mark()
+		lost     work
+		faultErr error
+		striking sync.WaitGroup
+	)
+	running, ended := context.WithCancel(ctx)
 	if s.moment > 0 {
-		if timer.Stop() {
-			return got, cmp.Or(err, errTooLate)
-		}
-		err = errors.Join(err, <-struck)
-		r.mesh.Peers[s.victim].Kill()
+		striking.Go(func() { lost, faultErr = r.strikeAfter(running, delay, s, mark) })
 	}
-	if err != nil {
+	got.time, err = stopwatch.Time(ctx, r.client(), strings.Replace(q.Text, " ", " "+mark+" ", 1), q.want)
+	ended()
+	striking.Wait()
+	if err = cmp.Or(err, faultErr); err != nil {
 		return got, err
+	}
+	if s.moment > 0 {
+		r.mesh.Peers[s.victim].Kill()
 	}
 	if err := r.restore(ctx, s.victim); err != nil {
 		return got, err
 	}
-	got.work, err = r.workOf(ctx, mark)
+	if got.work, err = workOf(ctx, r.observer, mark, "true"); err == nil && got.splits == 0 {
+		err = errors.New("system.runtime.tasks does not show the query")
+	}
+	got.splits += lost.splits
 	return got, err
+}
+
+// strikeAfter inflicts a fault unless ctx ends first, and returns what the victim had done just before.
+func (r *rig) strikeAfter(ctx context.Context, delay time.Duration, s scenario, mark string) (work, error) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(delay):
+	}
+	lost, err := workOf(ctx, r.observer, mark, "peer = "+oracle.Quote(r.mesh.Peers[s.victim].Name))
+	if ctx.Err() != nil {
+		return lost, errTooLate
+	}
+	return lost, errors.Join(err, s.strike(r, s.victim))
 }
 
 // medianOf returns the sample with the median time, or the slower of the middle two.

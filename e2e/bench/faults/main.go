@@ -32,8 +32,7 @@ type query struct {
 }
 
 var (
-	scanHeavy = tpc.Query{Name: "scan", Text: `SELECT ss_store_sk, count(*), sum(ss_quantity), max(ss_sold_date_sk), max(ss_sold_time_sk),
-		max(ss_item_sk), max(ss_customer_sk), max(ss_cdemo_sk), max(ss_hdemo_sk), max(ss_addr_sk), max(ss_promo_sk), max(ss_ticket_number),
+	scanHeavy = tpc.Query{Name: "scan", Text: `SELECT ss_store_sk, count(*), sum(ss_quantity),
 		sum(ss_wholesale_cost), sum(ss_list_price), sum(ss_sales_price), sum(ss_ext_discount_amt), sum(ss_ext_sales_price),
 		sum(ss_ext_wholesale_cost), sum(ss_ext_list_price), sum(ss_ext_tax), sum(ss_coupon_amt), sum(ss_net_paid),
 		sum(ss_net_paid_inc_tax), sum(ss_net_profit) FROM store_sales GROUP BY 1`}

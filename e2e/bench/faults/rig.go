@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 
+	"shoal/e2e/compare"
 	"shoal/e2e/servers"
 )
 
@@ -23,10 +23,11 @@ const (
 // A rig is three peers, each in a cgroup of its own.
 type rig struct {
 	options
-	binary servers.Binary
-	mesh   *servers.Mesh
-	groups []cgroup
-	serial int // of the last query that was marked
+	binary   servers.Binary
+	mesh     *servers.Mesh
+	groups   []cgroup
+	observer *servers.Client // of the bystander, which no fault strikes
+	serial   int             // of the last query that was marked
 }
 
 // start must be followed by close, even if it fails.
@@ -52,11 +53,8 @@ func (r *rig) start(ctx context.Context, dir string) (err error) {
 			return err
 		}
 	}
-	client, err := r.mesh.Peers[coordinator].Connect(ctx, servers.CreateLake(dir))
-	if err != nil {
-		return err
-	}
-	return client.Close()
+	r.observer, err = r.mesh.Peers[bystander].Connect(ctx, servers.CreateLake(dir), "SET SESSION distribute = 'never'")
+	return err
 }
 
 // restore gives a peer its full share, and starts it if it is not running.
@@ -73,8 +71,11 @@ func (r *rig) restore(ctx context.Context, peer int) error {
 }
 
 func (r *rig) close() (err error) {
+	if r.observer != nil {
+		err = r.observer.Close()
+	}
 	if r.mesh != nil {
-		err = r.mesh.Close()
+		err = errors.Join(err, r.mesh.Close())
 	}
 	for _, g := range r.groups {
 		err = errors.Join(err, os.Remove(string(g)))
@@ -95,24 +96,21 @@ func (r *rig) mark() string {
 	return fmt.Sprintf("/* run %d */", r.serial)
 }
 
-// work is what the peers that outlived a query did for it.
+// work is what some tasks of a query have done.
 type work struct {
-	splits                      int64
-	furtherTasks, furtherSplits int64 // of attempts after the first
+	splits  int64 // that they have begun
+	further int64 // those that were not first attempts
 }
 
-func (r *rig) workOf(ctx context.Context, mark string) (w work, _ error) {
-	result, err := r.client().Answer(ctx, `
-		SELECT sum(splits), count(CASE WHEN attempt > 0 THEN 1 END), sum(CASE WHEN attempt > 0 THEN splits ELSE 0 END)
-		FROM system.runtime.tasks WHERE query_id IN (
+// workOf sums the tasks of a marked query that meet a condition. A peer's tasks are forgotten when it dies.
+func workOf(ctx context.Context, e compare.Engine, mark, condition string) (w work, _ error) {
+	result, err := e.Answer(ctx, `
+		SELECT coalesce(sum(splits), 0), count(CASE WHEN attempt > 0 THEN 1 END)
+		FROM system.runtime.tasks WHERE `+condition+` AND query_id IN (
 			SELECT query_id FROM system.runtime.queries WHERE query LIKE '%`+mark+`%' AND query NOT LIKE '%system.runtime%')`)
 	if err != nil {
 		return w, err
 	}
-	for i, figure := range []*int64{&w.splits, &w.furtherTasks, &w.furtherSplits} {
-		if *figure, err = strconv.ParseInt(result.Rows[0][i].Text, 10, 64); err != nil {
-			return w, fmt.Errorf("system.runtime.tasks does not show the query: %w", err)
-		}
-	}
-	return w, nil
+	_, err = fmt.Sscan(result.Rows[0][0].Text+" "+result.Rows[0][1].Text, &w.splits, &w.further)
+	return w, err
 }
