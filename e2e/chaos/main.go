@@ -41,7 +41,7 @@ func main() {
 	flag.IntVar(&o.failures, "failures", 1, "number of failures that ends the run")
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	err := run(ctx, o)
 	stop()
 	if err != nil {

@@ -51,7 +51,7 @@ func main() {
 	flag.StringVar(&o.cgroups, "cgroup", cgroupRoot(), "folder of a cgroup in which to make the peers' own")
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	err := run(ctx, o)
 	stop()
 	if err != nil {
