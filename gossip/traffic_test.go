@@ -132,7 +132,7 @@ func idleTraffic(t *testing.T, size int) (messages, bytes float64) {
 
 func TestIdleMessagesGrowNoFasterThanTheLogarithm(t *testing.T) {
 	var perLog float64
-	for _, size := range []int{5, 25, 200} {
+	for _, size := range []int{5, 20, 80} { // joining takes time by the square of the size
 		synctest.Test(t, func(t *testing.T) {
 			messages, bytes := idleTraffic(t, size)
 			t.Logf("%d peers: each sends %.2f messages a second, and its Serf %.0f bytes", size, messages, bytes)
