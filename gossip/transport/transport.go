@@ -29,6 +29,7 @@ const (
 	maxAdmissions    = 256     // inbound connections that have yet to prove the secret
 	maxStreams       = 1 << 16 // per connection
 	acceptPause      = 50 * time.Millisecond
+	idleProbe        = time.Hour // only to free, some day, the connections of hosts that have vanished
 )
 
 // ErrUnreachable means that no peer answered at an address.
@@ -91,7 +92,7 @@ func Listen(config Config) (*Transport, error) {
 	// Each peer may be connected to all others, so nothing is sent to those that it is not working with.
 	t.muxer.EnableKeepAlive, t.muxer.MeasureRTTInterval = false, 24*time.Hour
 	t.ctx, t.cancel = context.WithCancel(context.Background())
-	if t.listener, err = new(net.ListenConfig).Listen(t.ctx, "tcp", config.Addr); err != nil {
+	if t.listener, err = (&net.ListenConfig{KeepAlive: idleProbe}).Listen(t.ctx, "tcp", config.Addr); err != nil {
 		t.cancel()
 		return nil, err
 	}
@@ -193,7 +194,7 @@ func (t *Transport) dial(addr string) (*conn, error) {
 	if c := t.connected(addr); c != nil {
 		return c, nil
 	}
-	dialer := net.Dialer{Timeout: admissionTimeout}
+	dialer := net.Dialer{Timeout: admissionTimeout, KeepAlive: idleProbe}
 	socket, err := dialer.DialContext(t.ctx, "tcp", addr)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
