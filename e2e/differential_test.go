@@ -14,7 +14,7 @@ import (
 // The queries keep to SQL on which Trino's dialect and DuckDB's agree.
 func TestDifferential(t *testing.T) {
 	db, dir := differentialTables(t)
-	inEveryModeAndSpilling(t, dir, 8<<10, func(t *testing.T, e compare.Engine) {
+	inEveryModeAndSpilling(t, dir, 64, func(t *testing.T, e compare.Engine) {
 		checkDifferential(t, db, e)
 		forEachLine(t, "testdata/failing.sql", func(t *testing.T, line string) {
 			query, message, _ := strings.Cut(line, " -- ")

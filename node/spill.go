@@ -22,7 +22,8 @@ type SpillConfig struct {
 
 func (b Base) openSpill(pool *memory.Pool) *spill.Store {
 	if b.Spill.Above > 0 {
-		pool.SpillAbove(b.Spill.Above)
+		const leastShare = 256 << 10 // below which reading back only gets slow
+		pool.SpillAbove(b.Spill.Above, max(b.Spill.Above, leastShare))
 	}
 	dir := os.TempDir()
 	if b.DataDir != "" {

@@ -1,6 +1,9 @@
 package compare
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An exception lets the decimals in one column of one query lie further from
 // the oracle's doubles than the rules allow.
@@ -21,6 +24,16 @@ func exceptions() []exception {
 		{"tpcds/q61", 2, percentOfQuotient},
 		{"tpcds/q83", 2, percentOfQuotient}, {"tpcds/q83", 4, percentOfQuotient}, {"tpcds/q83", 6, percentOfQuotient},
 	}
+}
+
+// ForOracle returns the text by which DuckDB is asked for the named query.
+func ForOracle(query, text string) string {
+	// This one ranks by decimal quotients. From scale 10 on some agree in six digits,
+	// and so tie in Shoal, but not in DuckDB's doubles unless those are rounded too.
+	if query == "tpcds/q49" {
+		return strings.NewReplacer("BY return_ratio)", "BY round(return_ratio, 6))", "BY currency_ratio)", "BY round(currency_ratio, 6))").Replace(text)
+	}
+	return text
 }
 
 // WithExceptions returns e, widened by the exceptions listed for the named query.

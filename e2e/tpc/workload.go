@@ -59,16 +59,18 @@ func (w *Workload) Close() error { return w.DuckDB.Close() }
 // Expect returns the right answers to q. They are kept beside the data, so
 // DuckDB computes them once.
 func (w *Workload) Expect(ctx context.Context, q Query) (compare.Expected, error) {
-	digest := sha256.Sum256([]byte(q.Text))
+	name := string(w.suite) + "/" + q.Name
+	text := compare.ForOracle(name, q.Text)
+	digest := sha256.Sum256([]byte(text))
 	path := filepath.Join(w.Dir+".answers", fmt.Sprintf("%s-%x.v%d", q.Name, digest[:4], answersVersion))
 	want, err := load(path)
 	if err != nil { // never kept, or cut short by an interrupted run
-		if want, err = w.DuckDB.Expect(ctx, q.Text); err != nil {
+		if want, err = w.DuckDB.Expect(ctx, text); err != nil {
 			return want, fmt.Errorf("DuckDB: %w", err)
 		}
 		err = keep(path, want)
 	}
-	return want.WithExceptions(string(w.suite) + "/" + q.Name), err
+	return want.WithExceptions(name), err
 }
 
 func load(path string) (want compare.Expected, err error) {

@@ -51,3 +51,27 @@ func TestPassesEveryKeyAndFewOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilterOverItsSizeIsARangeOrNothing(t *testing.T) {
+	account := memory.NewPool(1 << 20).Open(0)
+	build := func(parts ...*vector.Vector) *Filter {
+		f, err := BuildFrom(account, 0, func(visit func(*vector.Vector)) error {
+			for _, part := range parts {
+				visit(part)
+			}
+			return nil
+		})
+		if used, _ := account.Usage(); err != nil || used > 0 {
+			t.Fatalf("got %v with %d bytes charged", err, used)
+		}
+		return f
+	}
+	ranged := build(vector.Of(types.BigInt, []int8{10, 12}, nil), vector.Of(types.BigInt, []int16{300}, nil))
+	got := ranged.NewSelector().Select(vector.Of(types.BigInt, []int64{9, 10, 200, 300, 301}, nil), nil)
+	if !slices.Equal(got, []int32{1, 2, 3}) {
+		t.Errorf("rows %v passed", got)
+	}
+	if f := build(vector.FromValues(types.Varchar, types.StringValue("a"))); f != nil {
+		t.Errorf("got %+v", f)
+	}
+}

@@ -85,11 +85,9 @@ func (a *Account) Slack() int64 {
 }
 
 // Share returns the memory that each of some workers may plan on while it spills or reads back.
-// It is small enough that no column which fits can overflow its offsets.
 func (a *Account) Share(workers int) int64 {
-	const most = 1 << 30
 	free, limit := a.room()
-	return min(max(min(limit/8, free/3), limit/64)/int64(workers), most, a.pool.spillAbove)
+	return min(max(min(limit/8, free/3), limit/64)/int64(workers), a.pool.mostShare)
 }
 
 // Reserve charges bytes that the caller is about to allocate on the Go heap.

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -51,5 +52,43 @@ func TestCachesGiveWayBeforeAQueryIsRefused(t *testing.T) {
 		if err := a.Reserve(50); !sqlerr.Is(err, sqlerr.OutOfMemory) {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+// hold returns a holder of some bytes, whose spill frees them all or else fails.
+func hold(t *testing.T, query *Account, bytes int64, failure error) (h *Holder) {
+	h = query.Hold(func() error {
+		if used, _ := h.Usage(); failure == nil {
+			h.Release(used)
+		}
+		return failure
+	})
+	if err := h.Do(func() error { return h.Reserve(bytes) }); err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+func TestTheLargestHolderGivesWayUnlessItIsPinned(t *testing.T) {
+	pool := NewPool(1000)
+	pinned, large, small := hold(t, pool.Open(0), 250, nil), hold(t, pool.Open(0), 200, nil), hold(t, pool.Open(0), 100, nil)
+	if err := errors.Join(pinned.Pin(), pool.Open(0).Reserve(500)); err != nil {
+		t.Fatal(err)
+	}
+	for h, want := range map[*Holder]int64{pinned: 250, large: 0, small: 100} {
+		if got, _ := h.Usage(); got != want {
+			t.Errorf("a holder has %d bytes, want %d", got, want)
+		}
+	}
+}
+
+func TestAFailedSpillFailsOnlyItsHolder(t *testing.T) {
+	pool, full := NewPool(1000), errors.New("the disk is full")
+	failing, sound := hold(t, pool.Open(0), 300, full), hold(t, pool.Open(0), 200, nil)
+	if err := errors.Join(pool.Open(0).Reserve(600), sound.Pin()); err != nil {
+		t.Error(err)
+	}
+	if err := failing.Pin(); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
 	}
 }

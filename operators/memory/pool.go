@@ -12,6 +12,9 @@ import (
 	"sync/atomic"
 )
 
+// mostShare is small enough that no column which fits in a share can overflow its offsets.
+const mostShare = 1 << 30
+
 // A Pool is the memory that a peer's queries and caches share.
 type Pool struct {
 	limit   int64
@@ -20,8 +23,8 @@ type Pool struct {
 	reclaim atomic.Pointer[func(bytes int64)]
 	regions regionCache
 
-	spillAbove int64
-	spilling   atomic.Int32 // holders that are giving way
+	spillAbove, mostShare int64
+	spilling              atomic.Int32 // holders that are giving way
 
 	mu      sync.Mutex
 	holders map[*Holder]bool // that are not pinned
@@ -29,12 +32,17 @@ type Pool struct {
 
 // NewPool returns a pool of limit bytes.
 func NewPool(limit int64) *Pool {
-	return &Pool{limit: limit, regions: regionCache{capacity: min(limit/8, 1<<30)}, holders: map[*Holder]bool{}, spillAbove: math.MaxInt64}
+	return &Pool{
+		limit: limit, regions: regionCache{capacity: min(limit/8, 1<<30)}, holders: map[*Holder]bool{},
+		spillAbove: math.MaxInt64, mostShare: mostShare,
+	}
 }
 
-// SpillAbove has all that can spill do so once it holds the given bytes, however
-// much is free. It is for tests, and is called before the pool is used.
-func (p *Pool) SpillAbove(bytes int64) { p.spillAbove = bytes }
+// SpillAbove has all that can spill do so once it holds the given bytes, however much is free,
+// and caps [Account.Share] at share. It is for tests, and is called while the pool is idle.
+func (p *Pool) SpillAbove(bytes, share int64) {
+	p.spillAbove, p.mostShare = bytes, min(share, mostShare)
+}
 
 func (p *Pool) unused() int64 { return p.limit - p.Used() }
 

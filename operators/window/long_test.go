@@ -67,7 +67,7 @@ func TestLongPartitionsAgreeWithThoseInMemory(t *testing.T) {
 		batches := vectortest.Batches(r, spec.Columns, rows)
 		evaluate := func(spillAbove int64) (_ []row, spilled bool) {
 			peer := spilltest.NewPeer(t, 1<<30)
-			peer.Pool.SpillAbove(spillAbove)
+			peer.Pool.SpillAbove(spillAbove, spillAbove)
 			scope := peer.Scope()
 			defer scope.Close()
 			w := New(spec, scope)

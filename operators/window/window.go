@@ -101,7 +101,9 @@ func (w *Window) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
 		atOnce := int64(min(cores.Workers(), len(order)/len(part.order)))
 		w.Add(func(_ int, out pipeline.Sink) error {
 			need := int64(len(part.order)) * rowBytes
-			if part.isOnePartition() && (len(part.order) > mostRows || need > max(share, w.scope.Account.Slack()/atOnce)) {
+			// A call may keep two copies of a column, or three states for each row.
+			overflows := vector.TooLong(rows, rows) || len(part.order) > mostRows
+			if need > share && (overflows || need > w.scope.Account.Slack()/atOnce) && part.isOnePartition() {
 				return w.pushViaDisk(part, out)
 			}
 			return w.push(part, out)

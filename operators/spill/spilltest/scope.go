@@ -35,9 +35,11 @@ func (p *Peer) Scope() spill.Scope { return spill.NewScope(p.Pool.Open(0), p.spa
 // RandomScope is like Scope. One time in four, nothing spills in it; otherwise all that holds more than some
 // size up to most bytes does. No other scope may be open.
 func (p *Peer) RandomScope(r *rand.Rand, most int64) spill.Scope {
-	if p.Pool.SpillAbove(1 + most>>r.IntN(8)); r.IntN(4) == 0 {
-		p.Pool.SpillAbove(math.MaxInt64)
+	size := 1 + most>>r.IntN(8)
+	if r.IntN(4) == 0 {
+		size = math.MaxInt64
 	}
+	p.Pool.SpillAbove(size, size)
 	return p.Scope()
 }
 
