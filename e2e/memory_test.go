@@ -41,14 +41,19 @@ var heavyQueries = map[string]string{
 
 func TestQueriesLargerThanMemory(t *testing.T) {
 	db, dir := heavy(t)
-	peer := startMesh(t, 1, "--memory", smallMemory, "--max-running", "4").Peers[0]
+	t.Run("alone", func(t *testing.T) { runTogether(t, db, dir, 1) })
+	t.Run("shuffled", func(t *testing.T) { runTogether(t, db, dir, 2) })
+}
+
+func runTogether(t *testing.T, db *oracle.DB, dir string, peers int) {
+	peer := startMesh(t, peers, "--memory", smallMemory, "--max-running", "4").Peers[0]
 	wantText(t, fmt.Sprint(answer(t, connect(t, peer, servers.CreateLake(dir), servers.UseLake), "EXPLAIN ANALYZE "+heavyGroups).Rows), `spilled=\d{8}`)
 
 	var together sync.WaitGroup
 	for name, query := range heavyQueries {
 		want, err := db.Expect(t.Context(), query)
 		must(t, err)
-		client := connect(t, peer, servers.UseLake)
+		client := connect(t, peer, servers.UseLake, "SET SESSION distribute = 'always'", "SET SESSION broadcast_limit = 0")
 		together.Go(func() {
 			t.Run(name, func(t *testing.T) { must(t, want.Check(answer(t, client, query))) })
 		})

@@ -14,6 +14,9 @@ import (
 // unchargedBytes is the least room for what no query is charged for: the runtime, plans, buffers and garbage.
 const unchargedBytes = 64 << 20
 
+// workerBytes is the least memory for each worker beyond two, since the pages that it scans cannot spill.
+const workerBytes = 64 << 20
+
 // DefaultMemory returns 70% of the memory of the machine, or of this process's cgroup if that has less.
 func DefaultMemory() (int64, error) {
 	available, err := memlimit.FromSystem()
@@ -27,7 +30,7 @@ func DefaultMemory() (int64, error) {
 // returns how many workers the process should have. It is called once.
 func TuneRuntime(limit int64) (workers int) {
 	// Without spare threads, busy workers delay the network and the failure detector.
-	workers = runtime.GOMAXPROCS(0)
+	workers = min(runtime.GOMAXPROCS(0), int(max(limit/workerBytes, 2)))
 	runtime.GOMAXPROCS(workers + 2)
 
 	if os.Getenv("GOGC") == "" {
