@@ -17,8 +17,6 @@ import (
 
 	"shoal/node/link"
 	"shoal/node/worker"
-	"shoal/planner/plan"
-	"shoal/planner/stages"
 )
 
 // What callers hand over and get back.
@@ -90,34 +88,17 @@ func (c *Coordinator) Start(ctx context.Context, query Query) (*Execution, error
 	a := &link.Assignment{Query: query, Execution: link.ExecutionID{Coordinator: c.self, Serial: c.started.Add(1)}, Slots: 1}
 	if query.Options.Failover && query.Basis != "" {
 		orphan, listings := c.worker.Orphan(ctx, &query)
-		if orphan != nil && len(listings) == len(scansOf(orphan.Query.Plan)) {
+		if orphan != nil && len(listings) == len(orphan.Query.Plan.Scans()) {
 			a.Query, a.Slots, a.Adopts = orphan.Query, orphan.Slots, &orphan.Execution
 			alive, _ := c.mesh.Alive()
 			others := slices.DeleteFunc(slices.Clone(alive), func(p link.Peer) bool { return p == c.self || p == a.Adopts.Coordinator })
 			return c.execute(ctx, a, others, listings)
 		}
 	}
-	if !isSpread(query.Plan) {
+	if !query.Plan.IsSpread() {
 		return c.execute(ctx, a, nil, nil)
 	}
 	others := c.Peers()[1:]
 	a.Slots += len(others)
 	return c.execute(ctx, a, others, nil)
-}
-
-func isSpread(p *stages.Plan) bool {
-	return slices.ContainsFunc(p.Stages, func(s *stages.Stage) bool { return s.Spread })
-}
-
-// scansOf returns a plan's scans, by node.
-func scansOf(p *stages.Plan) map[int]*plan.Scan {
-	scans := map[int]*plan.Scan{}
-	for _, stage := range p.Stages {
-		for n := range stage.Root.All() {
-			if op, ok := n.Op.(*plan.Scan); ok {
-				scans[n.ID] = op
-			}
-		}
-	}
-	return scans
 }

@@ -55,13 +55,13 @@ func (c *Coordinator) execute(ctx context.Context, a *link.Assignment, others []
 	for _, peer := range others {
 		e.enlist(peer, a.Adopts)
 	}
-	if isSpread(a.Query.Plan) {
+	if a.Query.Plan.IsSpread() {
 		if a.Query.Options.Failover {
 			e.standbys = c.Standbys(a.Query.ID)
 		}
 		e.spawn(e.watch)
 	}
-	for node, scan := range scansOf(a.Query.Plan) {
+	for node, scan := range a.Query.Plan.Scans() {
 		if splits, listed := listings[node]; listed {
 			e.deal(node, splits)
 		} else {

@@ -3,6 +3,7 @@ package flightsql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -53,13 +54,26 @@ func (h *handler) passOn(peers []string, statement *session.Statement) []string 
 	return peers
 }
 
-// passBack sends a client on if this peer cannot plan a read that was passed to it. The issuer could, and may see other files.
-func (h *handler) passBack(t ticket, cause error) error {
+// isPassedHere reports whether this peer comes before the issuer of a read, which could run it itself.
+func (h *handler) isPassedHere(t ticket) bool {
 	here := slices.Index(t.Peers, h.Self.Name)
-	if issuer, _ := h.Members().Member(t.Issuer); here < 0 || here >= slices.Index(t.Peers, t.Issuer) || issuer.State != gossip.Alive {
-		return cause
+	issuer, _ := h.Members().Member(t.Issuer)
+	return here >= 0 && here < slices.Index(t.Peers, t.Issuer) && issuer.State == gossip.Alive
+}
+
+// takeOver plans a read that was passed here. It sends the client on
+// unless this peer sees the same files, since load must not change an answer.
+func (h *handler) takeOver(ctx context.Context, t ticket) (*session.Statement, error) {
+	statement, err := h.statementOf(ctx, t)
+	if err == nil {
+		var inputs uint64
+		if inputs, err = statement.Inputs(ctx); err == nil && inputs == t.Inputs {
+			return statement, nil
+		}
+		statement.Forget()
+		err = cmp.Or(err, errors.New("it sees other data"))
 	}
-	return sqlerr.New(sqlerr.PeerLost, "peer %s cannot take the query over: %s", h.Self.Name, sqlerr.From(cause).Msg)
+	return nil, sqlerr.New(sqlerr.PeerLost, "peer %s cannot take the query over: %v", h.Self.Name, err)
 }
 
 // turnAway has Shoal's own client plan elsewhere what could run only here, if this peer drains.

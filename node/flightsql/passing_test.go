@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func TestAStandbyThatCannotPlanPassesTheReadBack(t *testing.T) {
+func TestAStandbyThatCannotPlanOrSeesOtherDataPassesTheReadBack(t *testing.T) {
 	clients := start(t, 2, asADBC)
 	home, away := clients[0], clients[1]
 	home.run("CREATE VIEW memory.default.v AS SELECT 1 AS n")
@@ -29,6 +29,14 @@ func TestAStandbyThatCannotPlanPassesTheReadBack(t *testing.T) {
 	home.run("DROP VIEW memory.default.v")
 	away.want(away.fetch(read, nil), "error: cannot take the query over")
 	home.want(home.fetch(read, nil), "1")
+
+	home.run("CREATE CATALOG sample USING tpcds")
+	home.run("CREATE VIEW memory.default.v AS SELECT count(*) FROM sample.tiny.date_dim")
+	read = must(home.Execute(home.ctx, query))
+	away.want(away.fetch(read, nil), "73049")
+	home.run("CREATE OR REPLACE VIEW memory.default.v AS SELECT count(*) FROM sample.tiny.time_dim")
+	away.want(away.fetch(read, nil), "error: it sees other data")
+	home.want(home.fetch(read, nil), "73049")
 	if hangUp(); <-drained != nil {
 		t.Error("the drain failed")
 	}

@@ -62,9 +62,13 @@ func respond(t ticket, stream flight.FlightService_DoGetServer, out flight.DataS
 
 func (h *handler) redeemRead(t ticket, stream *patientStream) error {
 	ctx := stream.Context()
-	statement, err := h.statementOf(ctx, t)
+	plan := h.statementOf
+	if h.isPassedHere(t) {
+		plan = h.takeOver
+	}
+	statement, err := plan(ctx, t)
 	if err != nil {
-		return h.passBack(t, err)
+		return err
 	}
 	stream.stopped = statement.Stopped()
 	run := func(send sender) (session.Outcome, error) {

@@ -41,6 +41,8 @@ type ticket struct {
 	// Peers are those that the client was told to try, of which Issuer planned the statement.
 	Peers  []string
 	Issuer string
+	// Inputs are the issuer's [session.Statement.Inputs], if it has passed the read on.
+	Inputs uint64
 }
 
 // planned is a statement between its GetFlightInfo and its DoGet. A write stays on, with how it ended.
@@ -101,7 +103,10 @@ func (h *handler) plan(ctx context.Context, sql string, parameters []*expr.Expr,
 	case len(t.Schema) > 0 && agentOf(ctx) != otherAgent:
 		t.Peers, t.Issuer = h.passOn(h.coordinators(request.ID), statement), h.Self.Name
 	}
-	if err := h.turnAway(ctx, t); err != nil {
+	if err = h.turnAway(ctx, t); err == nil && len(t.Peers) > 0 && t.Peers[0] != t.Issuer {
+		t.Inputs, err = statement.Inputs(ctx)
+	}
+	if err != nil {
 		statement.Forget()
 		return nil, err
 	}

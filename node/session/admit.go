@@ -9,7 +9,6 @@ import (
 	"shoal/node/system"
 	"shoal/operators/pipeline"
 	"shoal/operators/vector"
-	"shoal/planner/plan"
 	"shoal/planner/stages"
 )
 
@@ -36,11 +35,9 @@ func (s *Statement) queue() *admission.Queue {
 }
 
 func scansAny(p *stages.Plan, matches func(connector.Table) bool) bool {
-	for _, stage := range p.Stages {
-		for n := range stage.Root.All() {
-			if scan, ok := n.Op.(*plan.Scan); ok && matches(scan.Table) {
-				return true
-			}
+	for _, scan := range p.Scans() {
+		if matches(scan.Table) {
+			return true
 		}
 	}
 	return false

@@ -1,17 +1,17 @@
 package session
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"slices"
 
 	"github.com/fxamacker/cbor/v2"
+	"github.com/zeebo/xxh3"
 
 	"shoal/catalog/sqlerr"
 	"shoal/connectors/connector"
 	"shoal/node/coordinator"
 	"shoal/node/system"
-	"shoal/planner/stages"
 )
 
 // HoldBack is how many bytes of a result are held back before its first row, so that its work can be done again.
@@ -25,6 +25,27 @@ func (s *Statement) Local() bool { return s.plan != nil && scansAny(s.plan, hasL
 
 // Whole reports whether all of the result has been made. It is for the sink of [Statement.Run] to call.
 func (s *Statement) Whole() bool { return s.job.whole }
+
+// Inputs returns a hash of the splits that the statement would read from tables that pin their versions.
+func (s *Statement) Inputs(ctx context.Context) (hash uint64, err error) {
+	defer sqlerr.Recover(&err)
+	if s.plan == nil {
+		return 0, nil
+	}
+	for _, scan := range s.plan.Scans() {
+		if _, pinned := scan.Table.(connector.Pinned); !pinned {
+			continue
+		}
+		splits, err := scan.Table.Splits(ctx, &scan.Request)
+		if err != nil {
+			return 0, err
+		}
+		for _, split := range splits {
+			hash += xxh3.Hash(split.Data)
+		}
+	}
+	return hash, nil
+}
 
 // hasLocalRows leaves out the system's tables, which tell of the mesh whichever peer is asked.
 func hasLocalRows(t connector.Table) bool {
@@ -48,7 +69,7 @@ func (j *job) protect(query *coordinator.Query) error {
 		return nil
 	}
 	query.Options.HoldBack = HoldBack
-	if !slices.ContainsFunc(query.Plan.Stages, func(s *stages.Stage) bool { return s.Spread }) {
+	if !query.Plan.IsSpread() {
 		return nil // it leaves no work to adopt
 	}
 	encoding, err := cbor.CoreDetEncOptions().EncMode()

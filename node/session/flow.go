@@ -154,11 +154,9 @@ func (j *job) execute(ctx context.Context, p *stages.Plan, analyze bool, out pip
 }
 
 func scannedCatalogs(p *stages.Plan) (catalogs []string) {
-	for _, stage := range p.Stages {
-		for n := range stage.Root.All() {
-			if scan, ok := n.Op.(*plan.Scan); ok && !slices.Contains(catalogs, scan.Catalog) {
-				catalogs = append(catalogs, scan.Catalog)
-			}
+	for _, scan := range p.Scans() {
+		if !slices.Contains(catalogs, scan.Catalog) {
+			catalogs = append(catalogs, scan.Catalog)
 		}
 	}
 	return catalogs

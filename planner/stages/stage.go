@@ -5,6 +5,8 @@
 package stages
 
 import (
+	"slices"
+
 	"shoal/catalog/types"
 	"shoal/planner/plan"
 )
@@ -17,6 +19,24 @@ type Plan struct {
 	Schema types.Schema
 	// Small is set if the whole query is expected to take one core only milliseconds.
 	Small bool
+}
+
+// Scans returns the plan's scans, by node.
+func (p *Plan) Scans() map[int]*plan.Scan {
+	scans := map[int]*plan.Scan{}
+	for _, stage := range p.Stages {
+		for n := range stage.Root.All() {
+			if scan, ok := n.Op.(*plan.Scan); ok {
+				scans[n.ID] = scan
+			}
+		}
+	}
+	return scans
+}
+
+// IsSpread reports whether any stage is.
+func (p *Plan) IsSpread() bool {
+	return slices.ContainsFunc(p.Stages, func(s *Stage) bool { return s.Spread })
 }
 
 // A Stage is a part of a plan between exchanges. Its leaves are [plan.Scan],
