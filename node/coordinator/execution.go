@@ -193,6 +193,9 @@ func (e *Execution) release() {
 	}
 	e.cancel(nil)
 	e.helpers.Wait()
+	if e.result != nil {
+		e.result.Close() // it gives back its pages, which must come before their account closes
+	}
 	e.local.Close()
 	if e.outcome == nil && e.assignment.Query.Options.Analyze {
 		for _, r := range e.remotes {

@@ -245,3 +245,16 @@ func BenchmarkSingleStageQuery(b *testing.B) {
 		c.values(e)
 	}
 }
+
+func TestAResultThatIsClosedUnreadFreesItsMemoryOnce(t *testing.T) {
+	simulate(t, 1, func(c *cluster) {
+		for range 20 {
+			e := c.start(c.scan(&table{splits: 4, rows: 2000}), guarded)
+			if _, err := e.Next(c.Context()); err != nil {
+				c.Fatal(err)
+			}
+			time.Sleep(time.Second)
+			e.Close()
+		}
+	})
+}
