@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shoal/catalog/sqlerr"
+	"shoal/planner/plan"
 	"shoal/planner/stages"
 )
 
@@ -111,6 +112,45 @@ func TestStragglerIsRaced(t *testing.T) {
 		if c.requireEachOnce(c.start(c.gather(c.receive(c.stage(c.scan(big), spread, stages.Shuffle))), guarded), 600); time.Since(began) > time.Second {
 			c.Errorf("it took %v on the simulated clock", time.Since(began))
 		}
+	})
+}
+
+func TestNoRivalWinsOnceRowsHaveFlowed(t *testing.T) {
+	simulate(t, 2, func(c *cluster) {
+		// The straggler has put out rows and has a rival when the client comes, and would then be overtaken.
+		var begun [40]atomic.Bool
+		big := &table{splits: len(begun), rows: 2000}
+		big.reading = func(_ context.Context, _ string, split int) error {
+			if time.Sleep(time.Millisecond); begun[split].Swap(true) {
+				time.Sleep(time.Second)
+			}
+			return nil
+		}
+		big.closing = func(peer string, _ int) error {
+			if peer == "b" {
+				time.Sleep(time.Minute)
+			}
+			return nil
+		}
+		e := c.start(c.gather(c.scan(big)), Options{Failover: true, HoldBack: 1 << 10})
+		time.Sleep(500 * time.Millisecond)
+		if c.requireEachOnce(e, big.splits*big.rows); big.splitsRead() == big.splits {
+			c.Error("there was no rival")
+		}
+	})
+}
+
+func TestAReadThatALimitCutsShortIsNotDeclined(t *testing.T) {
+	simulate(t, 1, func(c *cluster) {
+		// As a driver does whose connection is closed under it.
+		cut := &table{splits: 2, rows: 10, reading: func(ctx context.Context, _ string, split int) error {
+			if split == 0 {
+				return pause(time.Millisecond)(ctx, "", 0)
+			}
+			<-ctx.Done()
+			return sqlerr.New(sqlerr.SourceFailed, "the connection is closed")
+		}}
+		c.requireCount(c.gather(c.node(&plan.Limit{Count: 5}, c.scan(cut))), 5)
 	})
 }
 

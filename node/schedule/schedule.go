@@ -248,7 +248,15 @@ func (s *Schedule) Result() link.AttemptID {
 }
 
 // Commit notes that rows of the result are on their way to the client, so its attempt can no longer run again.
-func (s *Schedule) Commit() { s.committed = true }
+// All races are called off, since a rival that won would spoil those rows.
+func (s *Schedule) Commit() {
+	s.committed = true
+	for _, t := range s.attempts {
+		if t.races != nil {
+			s.discard(t)
+		}
+	}
+}
 
 // Done reports whether all of the result has been made.
 func (s *Schedule) Done() bool {

@@ -64,6 +64,8 @@ func (s *scanSource) Next(ctx context.Context) (pipeline.Morsel, error) {
 		}))
 		if !isOutOfReach(err) {
 			return err
+		} else if ctx.Err() != nil {
+			return ctx.Err() // a read that was cut short says nothing of the source
 		}
 		if split.Decline(sqlerr.From(err), begun); begun {
 			return err
