@@ -156,8 +156,7 @@ func TestPagesThatPileUpGoToDisk(t *testing.T) {
 		late := c.stage(c.scan(&table{splits: 1, rows: 10, listing: func(ctx context.Context) error { return pause(time.Minute)(ctx, "", 0) }}), spread, stages.Broadcast)
 		joined := c.gather(c.join(c.receive(shared), c.receive(late), 0))
 		total := c.gather(c.count(c.receive(shared)))
-		both := c.node(&plan.Union{Columns: joined.Columns()[:1], From: [][]expr.Column{joined.Columns()[:1], total.Columns()}}, joined, total)
-		e := c.start(both, Options{MemoryLimit: 4 << 20})
+		e := c.start(c.union(joined, total), Options{MemoryLimit: 4 << 20})
 		time.Sleep(time.Minute - time.Second)
 		if c.spill.Used() == 0 {
 			c.Error("nothing has spilled")
@@ -212,6 +211,29 @@ var shapes = []shape{
 		first := c.stage(c.node(&plan.Limit{Count: 5000}, c.gather(c.scan(slow(30)))), single, stages.Shuffle)
 		return c.gather(c.join(c.shuffled(c.scan(slow(30), 1)), c.receive(first), 1), stages.RuntimeFilter{ID: 1, Varies: true}), 5000
 	},
+	func(c *cluster, slow func(int) *table) (*plan.Node, int) { // tasks that end with splits unread
+		return c.node(&plan.Limit{Count: 5000}, c.gather(c.node(&plan.Limit{Count: 5000}, c.scan(slow(60))))), 5000
+	},
+	func(c *cluster, slow func(int) *table) (*plan.Node, int) { // one of a task's two scans is not needed
+		empty := slow(10)
+		empty.rows = 0
+		none := c.join(c.scan(slow(30), 1), c.receive(c.stage(c.scan(empty), spread, stages.Broadcast)), 1)
+		return c.gather(c.union(none, c.scan(slow(30))), stages.RuntimeFilter{ID: 1, Whole: true}), 30 * shapeRows
+	},
+	func(c *cluster, slow func(int) *table) (*plan.Node, int) { // a filter whose target is not below its join
+		first := c.stage(c.node(&plan.Limit{Count: 5000}, c.gather(c.scan(slow(20)))), single, stages.Broadcast)
+		left := c.shuffled(c.join(c.scan(slow(20), 1), c.receive(first), 1), stages.RuntimeFilter{ID: 1, Whole: true, Varies: true})
+		return c.gather(c.join(left, c.shuffled(c.scan(slow(20), 1)), 0)), 5000
+	},
+	func(c *cluster, slow func(int) *table) (*plan.Node, int) { // the same, in parts
+		left := c.shuffled(c.join(c.shuffled(c.scan(slow(20), 1)), c.shuffled(c.scan(slow(10))), 1), stages.RuntimeFilter{ID: 1})
+		return c.gather(c.join(left, c.shuffled(c.scan(slow(20), 1)), 0)), 10 * shapeRows
+	},
+}
+
+// union has the first column of each input.
+func (c *cluster) union(a, b *plan.Node) *plan.Node {
+	return c.node(&plan.Union{Columns: a.Columns()[:1], From: [][]expr.Column{a.Columns()[:1], b.Columns()[:1]}}, a, b)
 }
 
 // A storm is a seeded series of faults.
@@ -221,6 +243,7 @@ type storm struct {
 	random  *rand.Rand
 	crashed []bool // by peer
 	slow    string
+	blind   string // a peer that cannot read every third split
 }
 
 func (s *storm) intN(n int) int {
@@ -235,11 +258,19 @@ func (s *storm) delay() time.Duration {
 }
 
 func (s *storm) table(splits int) *table {
-	return &table{splits: splits, rows: shapeRows, reading: func(_ context.Context, peer string, _ int) error {
+	blindAt := func(at int) func(string, int) error {
+		return func(peer string, split int) error {
+			if peer == s.blind && split%6 == at {
+				return sqlerr.New(sqlerr.SourceChanged, "split %d differs", split)
+			}
+			return nil
+		}
+	}
+	return &table{splits: splits, rows: shapeRows, closing: blindAt(3), reading: func(_ context.Context, peer string, split int) error {
 		if time.Sleep(4*time.Millisecond + s.delay()); peer == s.slow && s.intN(4) == 0 {
 			time.Sleep(time.Second)
 		}
-		return nil
+		return blindAt(0)(peer, split)
 	}}
 }
 
@@ -267,12 +298,23 @@ func (s *storm) strike() (crashed int) {
 	return -1
 }
 
+// isLeftToTheBlind reports whether an execution that has ended had no peer left that could read all splits.
+func (s *storm) isLeftToTheBlind(e *Execution) bool {
+	for peer := range e.remotes {
+		if e.schedule.Has(peer) && !e.coordinator.mesh.Draining(peer.Name) {
+			return false
+		}
+	}
+	return e.coordinator.self.Name == s.blind
+}
+
 func TestAnyFaultsGiveTheRightRows(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			simulate(t, 5, func(c *cluster) {
 				s := &storm{cluster: c, random: rand.New(rand.NewPCG(seed, 0)), crashed: make([]bool, 5)}
 				s.slow = []string{"", "", "b", "c"}[s.intN(4)]
+				s.blind = []string{"", "", "", "a", "b", "d"}[s.intN(6)]
 				c.network.Lag = func(_, _ string) time.Duration { return s.delay() }
 				root, rows := shapes[seed%uint64(len(shapes))](c, s.table)
 				query := c.query(root, guarded)
@@ -291,7 +333,12 @@ func TestAnyFaultsGiveTheRightRows(t *testing.T) {
 					}
 				}
 				defer time.AfterFunc(time.Minute, func() { e.Cancel(sqlerr.New(sqlerr.Internal, "the query hangs")) }).Stop()
-				values := c.values(e)
+				values, err := drain(e)
+				if sqlerr.Is(err, sqlerr.SourceChanged) && s.isLeftToTheBlind(e) {
+					return
+				} else if err != nil {
+					c.Fatal(err, sqlerr.From(err).Stack)
+				}
 				slices.Sort(values)
 				if !query.Plan.Stages[len(query.Plan.Stages)-1].Varies {
 					c.requireAscending(values, rows)
