@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"shoal/catalog/types"
+	"shoal/node/await"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
@@ -49,7 +50,7 @@ func (l *Log) hasReaders() bool { return l.awaited+len(l.cursors) > 0 }
 
 func (l *Log) wakeReaders() {
 	for _, c := range l.cursors {
-		c.reader.changed.wake()
+		c.reader.changed.Wake()
 	}
 }
 
@@ -104,7 +105,7 @@ func (c *cursor) take() page {
 func (c *cursor) close() {
 	c.log.cursors = slices.DeleteFunc(c.log.cursors, func(other *cursor) bool { return other == c })
 	c.log.trim()
-	c.log.flow.changed.wake()
+	c.log.flow.changed.Wake()
 }
 
 // Keeping says what becomes of pages that all known readers have passed.
@@ -127,7 +128,7 @@ type flow struct {
 	file    *spill.File
 
 	sealed, discarded bool
-	changed           signal
+	changed           await.Signal
 }
 
 func (s *Store) newFlow(columns []types.Type, readers []int, keeping Keeping, window int64) *flow {
@@ -161,7 +162,7 @@ func (f *flow) add(partition int, b *vector.Batch) (full bool, err error) {
 		l.trim()
 		l.wakeReaders()
 		if l.taken == 0 {
-			f.changed.wake() // for [Output.Await]
+			f.changed.Wake() // for [Output.Await]
 		}
 		full = !f.hasRoom()
 		return nil
@@ -206,5 +207,5 @@ func (f *flow) discard() {
 		l.dropBefore(l.end())
 	}
 	delete(f.store.flows, f)
-	f.changed.wake()
+	f.changed.Wake()
 }

@@ -56,7 +56,7 @@ func (o *Output) Discard() { o.flow.discard() }
 // Await waits until the first partition has so many bytes, and then reports true; or until the output is discarded.
 func (o *Output) Await(ctx context.Context, bytes int64) (filled bool, err error) {
 	f := o.flow
-	err = f.store.await(ctx, &f.changed, func() bool {
+	err = f.changed.Until(ctx, &f.store.mu, func() bool {
 		filled = !f.discarded && f.logs[0].written >= max(bytes, 1)
 		return filled || f.discarded
 	})

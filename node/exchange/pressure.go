@@ -30,7 +30,7 @@ func (f *flow) hasRoom() bool {
 func (f *flow) awaitRoom(ctx context.Context) error {
 	for {
 		room, taken := false, make([]int64, len(f.logs))
-		err := f.store.await(ctx, &f.changed, func() bool {
+		err := f.changed.Until(ctx, &f.store.mu, func() bool {
 			for i, l := range f.logs {
 				taken[i] = l.taken
 			}
@@ -41,7 +41,7 @@ func (f *flow) awaitRoom(ctx context.Context) error {
 			return err
 		}
 		patience, cancel := context.WithTimeout(ctx, stallPatience)
-		err = f.store.await(patience, &f.changed, f.hasRoom)
+		err = f.changed.Until(patience, &f.store.mu, f.hasRoom)
 		expired := patience.Err() != nil
 		cancel()
 		if !expired || ctx.Err() != nil {
@@ -58,5 +58,5 @@ func (f *flow) markStalled(taken []int64) {
 	for i, l := range f.logs {
 		l.stalled = l.taken == taken[i] && l.taken < l.written
 	}
-	f.changed.wake()
+	f.changed.Wake()
 }

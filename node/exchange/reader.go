@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"shoal/node/await"
 	"shoal/operators/pipeline"
 	"shoal/operators/vector"
 )
@@ -27,7 +28,7 @@ type Reader struct {
 	following bool
 	ended     bool
 	err       error
-	changed   signal
+	changed   await.Signal
 }
 
 // NewReader returns a reader that waits until it is told what to follow.
@@ -61,7 +62,7 @@ func (r *Reader) Follow(logs ...*Log) error {
 	if r.ended || r.err != nil {
 		return nil
 	}
-	defer r.changed.wake()
+	defer r.changed.Wake()
 	r.following = true
 	wanted := make(map[*Log]bool, len(logs))
 	for _, l := range logs {
@@ -105,7 +106,7 @@ func (r *Reader) Next(ctx context.Context) (*vector.Batch, error) {
 // take waits for a page, and returns up to most of them, or none after the last.
 func (r *Reader) take(ctx context.Context, most int) (pages []page, err error) {
 	var failure error
-	err = r.store.await(ctx, &r.changed, func() bool {
+	err = r.changed.Until(ctx, &r.store.mu, func() bool {
 		if failure = r.err; failure != nil || r.ended {
 			return true
 		}
@@ -134,7 +135,7 @@ func (r *Reader) takeReady(most int) (pages []page) {
 		}
 		c.log.trim()
 		if !hadRoom && f.hasRoom() {
-			f.changed.wake()
+			f.changed.Wake()
 		}
 	}
 	return pages
@@ -147,7 +148,7 @@ func (r *Reader) starve() (more bool) {
 			continue
 		}
 		if !c.log.starved && !c.log.flow.hasRoom() {
-			c.log.flow.changed.wake()
+			c.log.flow.changed.Wake()
 		}
 		c.log.starved, more = true, true
 	}
@@ -164,7 +165,7 @@ func (r *Reader) Close() {
 	if r.cursors = nil; !r.ended && r.err == nil {
 		r.err = errClosed
 	}
-	r.changed.wake()
+	r.changed.Wake()
 }
 
 // Source returns r's pages as morsels, with the columns at the given positions.

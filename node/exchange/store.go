@@ -10,7 +10,6 @@
 package exchange
 
 import (
-	"context"
 	"sync"
 
 	"shoal/operators/memory"
@@ -49,43 +48,6 @@ func NewStore(config Config) *Store {
 
 // Close frees all pages, once nothing uses the store. It comes before the closing of any account that they borrow from.
 func (s *Store) Close() { s.holder.Close() }
-
-// A signal wakes those who wait for something that the store's lock guards.
-type signal struct{ changed chan struct{} } // nil unless someone waits
-
-func (g *signal) wake() {
-	if g.changed != nil {
-		close(g.changed)
-		g.changed = nil
-	}
-}
-
-// await blocks until ready, which it calls under the lock, returns true.
-func (s *Store) await(ctx context.Context, g *signal, ready func() bool) error {
-	for {
-		changed := s.poll(g, ready)
-		if changed == nil {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-func (s *Store) poll(g *signal, ready func() bool) (changed <-chan struct{}) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if ready() {
-		return nil
-	}
-	if g.changed == nil {
-		g.changed = make(chan struct{})
-	}
-	return g.changed
-}
 
 // release frees a page's memory. The caller holds the lock.
 func (s *Store) release(p *page) {

@@ -22,7 +22,7 @@ func (w *Worker) offer(s *Share, id link.ExecutionID) (adopted bool) {
 	w.change(func() { s.orphaned = true })
 	ctx, cancel := context.WithTimeout(w.ctx, Lease)
 	defer cancel()
-	_ = w.await(ctx, func() bool { return w.shares[id] != s })
+	_ = w.changed.Until(ctx, &w.mu, func() bool { return w.shares[id] != s })
 	w.change(func() {
 		if adopted = w.shares[id] != s; !adopted {
 			s.orphaned = false
@@ -36,7 +36,7 @@ func (w *Worker) offer(s *Share, id link.ExecutionID) (adopted bool) {
 func (w *Worker) awaitOrphan(ctx context.Context, matches func(link.ExecutionID, *Share) bool, found func(*Share)) {
 	ctx, cancel := context.WithTimeout(ctx, lossPatience)
 	defer cancel()
-	_ = w.await(ctx, func() bool {
+	_ = w.changed.Until(ctx, &w.mu, func() bool {
 		hopeless := true
 		for id, s := range w.shares {
 			if id.Coordinator == w.self || s.closing || !matches(id, s) {

@@ -91,7 +91,7 @@ func send(ctx context.Context, pages *exchange.Log, sequence int, stream link.St
 // enter waits until this peer has heard as much of an execution as the reader has,
 // and returns the pages that it asks for. The share stays open until [Share.leave].
 func (w *Worker) enter(ctx context.Context, request link.Fetch, t *transfer) (s *Share, pages *exchange.Log, err error) {
-	err = w.await(ctx, func() bool {
+	err = w.changed.Until(ctx, &w.mu, func() bool {
 		if s = w.shares[request.Execution]; s == nil || s.closing {
 			return false
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"shoal/catalog/sqlerr"
+	"shoal/node/await"
 	"shoal/node/link"
 	"shoal/node/task"
 )
@@ -24,34 +25,27 @@ type splitQueue struct {
 	scan    int
 
 	splits  []link.Split
-	granted []int         // all that it has been, and has not declined
-	last    bool          // no more will be granted
-	wants   int           // that have not been answered
-	changed chan struct{} // nil unless someone waits
+	granted []int // all that it has been, and has not declined
+	last    bool  // no more will be granted
+	wants   int   // that have not been answered
+	changed await.Signal
 	asked   time.Time
 	trip    time.Duration // that the latest grant took to come
 	demands []time.Time   // the calls of next within the lookahead
 }
 
-func (q *splitQueue) next(ctx context.Context) (*task.Split, error) {
-	for first := true; ; first = false {
-		split, changed := q.take(first)
-		if changed == nil {
-			return split, nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
+func (q *splitQueue) next(ctx context.Context) (split *task.Split, err error) {
+	newDemand := true
+	err = q.changed.Until(ctx, &q.attempt.share.mu, func() bool {
+		split, newDemand = q.take(newDemand), false
+		return split != nil || q.wants == 0
+	})
+	return split, err
 }
 
-// take returns a split, or what to wait on for one, or neither after the last.
-// It asks for more in time: the pace of the last lookahead is taken for that of the next.
-func (q *splitQueue) take(newDemand bool) (split *task.Split, changed <-chan struct{}) {
-	q.attempt.share.mu.Lock()
-	defer q.attempt.share.mu.Unlock()
+// take returns a split if there is one. It asks for more in time:
+// the pace of the last lookahead is taken for that of the next.
+func (q *splitQueue) take(newDemand bool) (split *task.Split) {
 	if newDemand {
 		now, lookahead := time.Now(), min(max(lookaheadTrips*q.trip, minLookahead), maxLookahead)
 		old, _ := slices.BinarySearchFunc(q.demands, now.Add(-lookahead), time.Time.Compare)
@@ -66,13 +60,7 @@ func (q *splitQueue) take(newDemand bool) (split *task.Split, changed <-chan str
 	if pace := len(q.demands); !q.last && q.wants == 0 && len(q.splits) <= pace/2 {
 		q.ask(pace-len(q.splits), nil)
 	}
-	if split != nil || q.wants == 0 {
-		return split, nil
-	}
-	if q.changed == nil {
-		q.changed = make(chan struct{})
-	}
-	return nil, q.changed
+	return split
 }
 
 func (q *splitQueue) ask(count int, declined *link.Declined) {
@@ -97,19 +85,12 @@ func (q *splitQueue) fill(grant *link.Grant) {
 		q.granted = append(q.granted, split.Index)
 	}
 	q.splits, q.last, q.wants, q.trip = append(q.splits, grant.Splits...), grant.Last, q.wants-grant.Answers, time.Since(q.asked)
-	q.wake()
-}
-
-func (q *splitQueue) wake() {
-	if q.changed != nil {
-		close(q.changed)
-		q.changed = nil
-	}
+	q.changed.Wake()
 }
 
 // handOver returns what the queue has been granted, and has it ask anew for what it was waiting for.
 func (q *splitQueue) handOver() link.Draw {
 	q.last, q.wants = q.last && q.wants == 0, 0
-	q.wake()
+	q.changed.Wake()
 	return link.Draw{Splits: slices.Clone(q.granted), Closed: q.last}
 }

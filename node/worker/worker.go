@@ -15,6 +15,7 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/connectors/connector"
+	"shoal/node/await"
 	"shoal/node/link"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
@@ -44,7 +45,7 @@ type Worker struct {
 
 	mu      sync.Mutex
 	shares  map[link.ExecutionID]*Share
-	changed chan struct{} // nil unless someone waits
+	changed await.Signal
 	recent  history
 }
 
@@ -106,41 +107,10 @@ func (w *Worker) change(edit func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	edit()
-	if w.changed != nil {
-		close(w.changed)
-		w.changed = nil
-	}
-}
-
-// await blocks until ready, which it calls under the lock, returns true.
-func (w *Worker) await(ctx context.Context, ready func() bool) error {
-	for {
-		changed := w.unless(ready)
-		if changed == nil {
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-// unless returns nil if ready holds, or else a channel that closes at the next change.
-func (w *Worker) unless(ready func() bool) <-chan struct{} {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if ready() {
-		return nil
-	}
-	if w.changed == nil {
-		w.changed = make(chan struct{})
-	}
-	return w.changed
+	w.changed.Wake()
 }
 
 // AwaitIdle waits until the worker has no share, or until ctx ends.
 func (w *Worker) AwaitIdle(ctx context.Context) error {
-	return w.await(ctx, func() bool { return len(w.shares) == 0 })
+	return w.changed.Until(ctx, &w.mu, func() bool { return len(w.shares) == 0 })
 }
