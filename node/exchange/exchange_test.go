@@ -24,7 +24,7 @@ var (
 	numbers = []types.Type{types.BigInt}
 )
 
-const windowBytes = 8 << 20
+const windowBytes, dictionaryBytes = 8 << 20, 1 << 20
 
 func newStore(retain int64) *Store {
 	account := memory.NewPool(1 << 30).Open(0)
@@ -93,7 +93,7 @@ func sentBy(t *testing.T, from *Log, sequence int) []byte {
 	var sent bytes.Buffer
 	r := must(from.Read(sequence))
 	defer r.Close()
-	check(t, r.Send(t.Context(), &sent))
+	check(t, r.Send(t.Context(), &sent, dictionaryBytes))
 	return sent.Bytes()
 }
 

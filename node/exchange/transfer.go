@@ -40,10 +40,11 @@ func sealFrame(frame []byte, sequence int) {
 	binary.LittleEndian.PutUint32(frame, checksum(frame))
 }
 
-// Send writes the pages of r, which came from [Log.Read], to w as they are made.
-func (r *Reader) Send(ctx context.Context, w io.Writer) error {
+// Send writes the pages of r, which came from [Log.Read], to w as they are made,
+// with at most so many bytes of dictionaries.
+func (r *Reader) Send(ctx context.Context, w io.Writer, dictionaries int) error {
 	var (
-		e      wire.Encoder
+		e      = wire.Encoder{Dictionaries: dictionaries}
 		out    []byte
 		header [headerBytes]byte
 	)

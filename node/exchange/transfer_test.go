@@ -104,3 +104,19 @@ func TestDamageIsNeverTakenForRows(t *testing.T) {
 		t.Errorf("a later version: %v", err)
 	}
 }
+
+func TestATransferKeepsOnlyTheDictionariesThatItHasRoomFor(t *testing.T) {
+	var batches []*vector.Batch
+	for range 50 {
+		batches = append(batches, coded(2000, 1)...)
+	}
+	s := newStore(0)
+	inbox := s.NewInbox(texts, 1)
+	check(t, inbox.Fill(t.Context(), s.config.Account, bytes.NewReader(encode(t, texts, batches...))))
+	if !inOrder(rowsOf(pagesOf(must(inbox.Log().Read(0)))), rowsOf(batches)) {
+		t.Error("the rows changed")
+	}
+	if kept, _ := s.config.Account.Usage(); kept == 0 || kept > dictionaryBytes {
+		t.Errorf("%d bytes are kept", kept)
+	}
+}

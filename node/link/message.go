@@ -86,6 +86,8 @@ type Fetch struct {
 	Epoch               int
 	Attempt             AttemptID
 	Partition, Sequence int
+	// Dictionaries is how many bytes of dictionaries the reader has room to keep.
+	Dictionaries int
 }
 
 // A FetchReply comes before the pages.

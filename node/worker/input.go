@@ -81,7 +81,10 @@ func (in *input) resume(f *feed, from source, partition int) {
 		return
 	}
 	t, s := in.attempt, in.attempt.share
-	request := link.Fetch{Execution: s.assignment.Execution, Reader: s.worker.self, Epoch: s.epoch, Attempt: from.id, Partition: partition}
+	request := link.Fetch{
+		Execution: s.assignment.Execution, Reader: s.worker.self, Epoch: s.epoch,
+		Attempt: from.id, Partition: partition, Dictionaries: s.dictionaryRoom(),
+	}
 	ctx, stop := context.WithCancel(t.ctx)
 	last, done := f.done, make(chan struct{})
 	f.stop, f.done = stop, done

@@ -66,7 +66,7 @@ func (w *Worker) servePages(stream link.Stream) error {
 	}
 	defer s.leave(t)
 	defer context.AfterFunc(s.ctx, cut)()
-	err = guard(func() error { return send(ctx, pages, request.Sequence, stream) })
+	err = guard(func() error { return send(ctx, pages, request, stream) })
 	if _, ours := errors.AsType[*sqlerr.Error](err); ours {
 		s.tell(link.Report{Failed: s.describe(err)})
 	} else if err != nil {
@@ -76,8 +76,8 @@ func (w *Worker) servePages(stream link.Stream) error {
 	return err
 }
 
-func send(ctx context.Context, pages *exchange.Log, sequence int, stream link.Stream) error {
-	reader, err := pages.Read(sequence)
+func send(ctx context.Context, pages *exchange.Log, request link.Fetch, stream link.Stream) error {
+	reader, err := pages.Read(request.Sequence)
 	if err != nil {
 		return link.Write(stream, link.FetchReply{Dropped: true})
 	}
@@ -85,7 +85,7 @@ func send(ctx context.Context, pages *exchange.Log, sequence int, stream link.St
 	if err := link.Write(stream, link.FetchReply{}); err != nil {
 		return err
 	}
-	return reader.Send(ctx, stream)
+	return reader.Send(ctx, stream, request.Dictionaries)
 }
 
 // enter waits until this peer has heard as much of an execution as the reader has,

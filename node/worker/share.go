@@ -81,6 +81,13 @@ func (s *Share) sizeExchanges() exchange.Config {
 	return config
 }
 
+// dictionaryRoom returns the bytes of dictionaries that one fetch may bring. They
+// cannot spill, so those of all stages and peers take about an eighth of the limit at most.
+func (s *Share) dictionaryRoom() int {
+	const most = 64 << 20
+	return int(min(s.account.Limit()/8/int64(len(s.covers)*len(s.peers)), most))
+}
+
 // HoldBack returns how many bytes of the result may be made before any is read.
 func (s *Share) HoldBack() int64 { return min(s.query.Options.HoldBack, s.account.Limit()/8) }
 

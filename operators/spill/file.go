@@ -42,7 +42,7 @@ type codec struct {
 	bytes   []byte
 }
 
-var codecs = sync.Pool{New: func() any { return &codec{encoder: wire.Encoder{Plain: true}} }}
+var codecs = sync.Pool{New: func() any { return new(codec) }}
 
 func checksum(bytes []byte) uint32 { return crc32.Checksum(bytes, crc32.MakeTable(crc32.Castagnoli)) }
 

@@ -7,6 +7,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"weak"
 
 	"shoal/catalog/types"
 	"shoal/operators/vector"
@@ -26,16 +27,14 @@ const (
 // them. Strings are preceded by their lengths, as values.
 const hasNulls = 0x80
 
-// maxDictionaryBytes bounds the dictionaries of one encoder, which its decoder must keep.
-const maxDictionaryBytes = 64 << 20
-
 // An Encoder writes a sequence of batches. The zero Encoder is ready for use.
 type Encoder struct {
-	// Plain sends no dictionaries, so that each batch can be decoded on its own.
-	Plain bool
+	// Dictionaries is how many bytes of dictionaries may be sent, which the decoder
+	// must keep. With none, each batch can be decoded on its own.
+	Dictionaries int
 
 	out                 []byte
-	dictionaries        map[*vector.Vector]*dictionaryUse
+	dictionaries        map[weak.Pointer[vector.Vector]]*dictionaryUse // weak, or it would keep all of a table's
 	defined, dictBytes  int
 	flattened, narrowed vector.Buffer
 	lengths             []int64
@@ -59,7 +58,7 @@ func (e *Encoder) Append(out []byte, b *vector.Batch) []byte {
 			one.Encoding, one.Len = vector.Flat, 1
 			e.number(formConstant)
 			e.values(&one)
-		case v.Encoding == vector.Dictionary && v.Layout == vector.Bytes && !e.Plain && e.dictionary(v):
+		case v.Encoding == vector.Dictionary && v.Layout == vector.Bytes && e.Dictionaries > 0 && e.dictionary(v):
 			e.values(e.flattened.Flat(vector.Of(types.Integer, v.Codes, nil), b.Sel))
 		default:
 			e.number(formFlat)
@@ -74,20 +73,21 @@ func (e *Encoder) Append(out []byte, b *vector.Batch) []byte {
 // as many rows have used it as it has entries, so a few rows from the build side
 // of a large join never drag all of it along.
 func (e *Encoder) dictionary(v *vector.Vector) bool {
-	use := e.dictionaries[v.Dict]
+	key := weak.Make(v.Dict)
+	use := e.dictionaries[key]
 	if use == nil {
 		if e.dictionaries == nil {
-			e.dictionaries = map[*vector.Vector]*dictionaryUse{}
+			e.dictionaries = map[weak.Pointer[vector.Vector]]*dictionaryUse{}
 		}
 		use = new(dictionaryUse)
-		e.dictionaries[v.Dict] = use
+		e.dictionaries[key] = use
 	}
 	use.rows += v.Len
 	switch {
 	case use.number > 0:
 		e.number(formCoded)
 		e.number(use.number - 1)
-	case use.rows >= v.Dict.Len && e.dictBytes+v.Dict.Size() <= maxDictionaryBytes:
+	case use.rows >= v.Dict.Len && e.dictBytes+v.Dict.Size() <= e.Dictionaries:
 		e.defined++
 		e.dictBytes += v.Dict.Size()
 		use.number = e.defined

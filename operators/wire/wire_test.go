@@ -2,7 +2,9 @@ package wire
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"testing"
+	"weak"
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
@@ -21,7 +23,7 @@ func TestDecoderChecksWhatItIsGiven(t *testing.T) {
 		if batch.Rows() == 0 {
 			continue
 		}
-		out := new(Encoder).Append(nil, batch)
+		out := (&Encoder{Dictionaries: 1 << 20}).Append(nil, batch)
 		out[r.IntN(len(out))] = byte(r.IntN(1 << r.IntN(9)))
 		d := Decoder{Account: memory.NewPool(1 << 30).Open(0), Columns: mixed}
 		if b, err := d.Decode(out); err == nil {
@@ -35,13 +37,22 @@ func TestDecoderChecksWhatItIsGiven(t *testing.T) {
 	}
 }
 
+func TestEncoderKeepsNoDictionaryAlive(t *testing.T) {
+	e, dict := &Encoder{Dictionaries: 1 << 20}, vector.FromValues(types.Varchar, types.StringValue("a"))
+	e.Append(nil, &vector.Batch{Columns: []*vector.Vector{new(vector.Encoded(dict, []int32{0, 0}))}, Len: 2})
+	seen := weak.Make(dict)
+	if runtime.GC(); seen.Value() != nil || e.defined != 1 {
+		t.Errorf("%d dictionaries were sent, and this one is kept: %v", e.defined, seen.Value())
+	}
+}
+
 func BenchmarkEncodeAndDecode(b *testing.B) {
 	r := rand.New(rand.NewPCG(4, 0))
 	columns, batch := mixed[:3], &vector.Batch{Len: vector.BatchRows}
 	for _, t := range columns {
 		batch.Columns = append(batch.Columns, vector.FromValues(t, vectortest.Values(r, t, batch.Len, 1<<20)...))
 	}
-	e, d, out := Encoder{}, Decoder{Columns: columns}, []byte(nil)
+	e, d, out := Encoder{Dictionaries: 1 << 20}, Decoder{Columns: columns}, []byte(nil)
 	b.SetBytes(int64(batch.Size()))
 	for b.Loop() {
 		out = e.Append(out[:0], batch)
