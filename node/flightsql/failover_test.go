@@ -123,3 +123,12 @@ func TestJDBCKeepsItsSessionAfterAFailedAttempt(t *testing.T) {
 	must(c.CloseSession(c.ctx, &flight.CloseSessionRequest{}))
 	c.want(c.run("SELECT 1"), "1")
 }
+
+func TestAKilledQueryDoesNotRunOnAnotherPeer(t *testing.T) {
+	clients := start(t, 2)
+	home, away := clients[0], clients[1]
+	read := must(home.Execute(home.ctx, "SELECT 1"))
+	must(home.CancelFlightInfo(home.ctx, &flight.CancelFlightInfoRequest{Info: read}))
+	home.peer.Kill()
+	away.want(away.fetch(read, nil), "error: canceled by its client")
+}

@@ -94,6 +94,9 @@ func (e *Entry) begin(before, during State, cancel context.CancelCauseFunc) erro
 	if !e.listed {
 		e.list()
 	}
+	if i := slices.IndexFunc(h.kills, func(k killing) bool { return k.ID == e.query.ID }); i >= 0 {
+		e.killed = h.kills[i].err()
+	}
 	if e.killed = cmp.Or(e.killed, h.stopped); e.killed != nil {
 		e.end(e.killed)
 		return e.killed

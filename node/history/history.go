@@ -24,6 +24,7 @@ const (
 	Capacity      = 1000
 	maxTextBytes  = 16 << 10
 	maxErrorBytes = 2 << 10
+	maxKills      = 256
 )
 
 // A State is how far a statement has come.
@@ -84,10 +85,13 @@ type History struct {
 	logs    shelf
 	own     *log // is among logs; its Open is made from open when it is read
 	counts  map[State]int64
+	kills   []killing // the latest, of queries that may yet come here
 	stopped error
 }
 
 type killing struct{ ID, Reason string }
+
+func (k killing) err() error { return sqlerr.New(sqlerr.QueryCanceled, "%s", k.Reason) }
 
 // Open returns the history of a peer, with what its folder holds. It answers the other peers, and must be closed.
 func Open(config Config) (_ *History, err error) {
@@ -138,6 +142,7 @@ func (h *History) Add(id, user, text string, secretive bool) *Entry {
 }
 
 // Kill stops a statement on whichever peer has it, and reports whether it had yet to end.
+// All peers remember it, so that it does not come back with a client that turns to another.
 func (h *History) Kill(ctx context.Context, id, reason string) bool {
 	k := killing{clip(id, maxErrorBytes), clip(reason, maxErrorBytes)}
 	return slices.Contains(slices.Collect(maps.Values(h.kill.All(ctx, k))), true)
@@ -146,10 +151,11 @@ func (h *History) Kill(ctx context.Context, id, reason string) bool {
 func (h *History) killHere(k killing) (found bool, _ error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.kills = append(h.kills[max(0, len(h.kills)+1-maxKills):], k)
 	for _, e := range slices.Clone(h.open) {
 		if e.query.ID == k.ID {
 			found = true
-			e.kill(sqlerr.New(sqlerr.QueryCanceled, "%s", k.Reason))
+			e.kill(k.err())
 		}
 	}
 	return found, nil
