@@ -8,11 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fxamacker/cbor/v2"
-
-	"shoal/catalog/merge"
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/store"
+	"shoal/catalog/store/storetest"
 )
 
 func must[T any](value T, err error) T {
@@ -37,15 +35,7 @@ func (cutOff) Fenced() error { return sqlerr.New(sqlerr.Fenced, "fenced") }
 func TestFencedPeerServesOnlyAdministrators(t *testing.T) {
 	signer, admin := newMesh()
 	s := signer.Store
-	var founding merge.Change
-	must(0, cbor.Unmarshal(s.Missing(nil, 1)[0], &founding))
-	var ann map[string]cbor.RawMessage // the administrator's record, and so password, without the right
-	must(0, cbor.Unmarshal(founding.Writes[1].Body, &ann))
-	ann["Name"], ann["Admin"] = must(cbor.Marshal("ann")), must(cbor.Marshal(false))
-	must(0, s.Receive([][]byte{must(cbor.Marshal(merge.Change{
-		Stamp:  merge.Stamp{Origin: "test", Seq: 1},
-		Writes: []merge.Write{{ID: "ann", Key: merge.Key{Kind: "user", Name: "ann"}, Body: must(cbor.Marshal(ann))}},
-	}))}))
+	storetest.AddUser(t, s, "ann")
 	user := must(s.Authenticate(t.Context(), "ann", "pass:word"))
 
 	must(0, s.Replicate(cutOff{}))

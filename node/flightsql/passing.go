@@ -15,16 +15,6 @@ import (
 	"shoal/node/session"
 )
 
-// drainAction drains the member whose name is the action's body.
-const drainAction = "DrainMember"
-
-func (h *handler) drain(ctx context.Context, member string) error {
-	if !callerOf(ctx).user.Admin {
-		return sqlerr.New(sqlerr.PermissionDenied, "only an administrator may drain a peer")
-	}
-	return h.Drain(ctx, member)
-}
-
 func (h *handler) tag(peer, name string) string {
 	member, _ := h.Members().Member(peer)
 	return member.Tags[name]

@@ -31,8 +31,11 @@ import (
 // maxRequestSize bounds a statement or a batch of parameters.
 const maxRequestSize = 16 << 20
 
-// forgetAction drops the member whose name is the action's body.
-const forgetAction = "ForgetMember"
+// The actions on a member, whose name is their body.
+const (
+	drainAction  = "DrainMember"
+	forgetAction = "ForgetMember"
+)
 
 // Config describes a server.
 type Config struct {
@@ -100,11 +103,13 @@ func (s service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGet
 }
 
 func (s service) DoAction(action *flight.Action, stream flight.FlightService_DoActionServer) error {
-	if action.Type == drainAction {
-		return s.handler.drain(stream.Context(), string(action.Body))
-	}
-	if action.Type != forgetAction {
+	switch {
+	case action.Type != drainAction && action.Type != forgetAction:
 		return s.FlightServer.DoAction(action, stream)
+	case !callerOf(stream.Context()).user.Admin:
+		return sqlerr.New(sqlerr.PermissionDenied, "only an administrator may drain or forget a peer")
+	case action.Type == drainAction:
+		return s.handler.Drain(stream.Context(), string(action.Body))
 	}
 	if err := s.handler.Forget(stream.Context(), string(action.Body)); err != nil {
 		return sqlerr.New(sqlerr.InvalidArgument, "%v", err)
