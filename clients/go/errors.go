@@ -70,7 +70,7 @@ func translate(err error) error {
 	}
 	s := statusOf(err)
 	if e := reported(err); e != nil {
-		passing := s.Code() == codes.Unavailable && e.Code != sqlerr.SourceChanged || e.Code == sqlerr.QueueFull
+		passing := s.Code() == codes.Unavailable && e.Code != sqlerr.SourceChanged || e.Code == sqlerr.QueueFull || e.Code == sqlerr.ResultLost
 		return failure{cause: e, answered: true, passing: passing}
 	}
 	// A connection that is cut in mid-message is Internal or Unknown, as is a server that is no peer.

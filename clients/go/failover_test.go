@@ -17,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -42,7 +43,10 @@ func (m *flakyMesh) fault() error {
 	if m.faults == 0 || m.random.IntN(4) > 0 {
 		return nil
 	}
-	m.faults--
+	if m.faults--; m.random.IntN(3) == 0 { // the peer cannot take back what it has sent, but the client can
+		lost, _ := status.New(codes.InvalidArgument, "").WithDetails(&errdetails.ErrorInfo{Domain: "shoal", Reason: string(sqlerr.ResultLost)})
+		return lost.Err()
+	}
 	return status.Error(codes.Unavailable, "a fault")
 }
 
