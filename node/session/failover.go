@@ -72,6 +72,9 @@ func (j *job) protect(query *coordinator.Query) error {
 	if !query.Plan.IsSpread() {
 		return nil // it leaves no work to adopt
 	}
+	if query.Options.Analyze {
+		return nil // the measurements would be short, and of another peer's plan
+	}
 	encoding, err := cbor.CoreDetEncOptions().EncMode()
 	if err != nil {
 		return err
