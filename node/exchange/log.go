@@ -146,14 +146,17 @@ func (s *Store) newFlow(columns []types.Type, readers []int, keeping Keeping, wi
 func (f *flow) add(partition int, b *vector.Batch) (full bool, err error) {
 	s, l := f.store, f.logs[partition]
 	p := &page{batch: b, file: f.file, size: int64(b.Size() + vectorOverhead*(len(b.Columns)+1))}
+	s.mu.Lock()
+	size := p.size + s.borrow(b, 1)
+	s.mu.Unlock()
 	// The memory is reserved outside Do, so that the store itself can give way for it.
-	if err := s.holder.Reserve(p.size); err != nil {
+	if err := s.holder.Reserve(size); err != nil {
 		return false, err
 	}
 	err = s.holder.Do(func() error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.held += p.size; f.discarded {
+		if s.held += size; f.discarded {
 			s.release(p)
 			return nil
 		}

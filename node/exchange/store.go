@@ -15,6 +15,7 @@ import (
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
+	"shoal/operators/vector"
 )
 
 // Config is what the exchanges of one query get on one peer.
@@ -37,11 +38,13 @@ type Store struct {
 	mu    sync.Mutex // guards all flows, logs and readers too
 	flows map[*flow]bool
 	held  int64
+	// borrowed counts the columns of pages in memory that keep each dictionary alive.
+	borrowed map[*vector.Vector]int
 }
 
 // NewStore returns an empty store.
 func NewStore(config Config) *Store {
-	s := &Store{config: config, flows: map[*flow]bool{}}
+	s := &Store{config: config, flows: map[*flow]bool{}, borrowed: map[*vector.Vector]int{}}
 	s.holder = config.Account.Hold(s.giveWay)
 	return s
 }
@@ -49,11 +52,30 @@ func NewStore(config Config) *Store {
 // Close frees all pages, once nothing uses the store. It comes before the closing of any account that they borrow from.
 func (s *Store) Close() { s.holder.Close() }
 
+// borrow adds 1 or -1 to the counts of b's dictionaries, and returns the
+// bytes of those that no other page has. The caller holds the lock.
+func (s *Store) borrow(b *vector.Batch, by int) (bytes int64) {
+	for _, v := range b.Columns {
+		if v.Dict == nil {
+			continue
+		}
+		before := s.borrowed[v.Dict]
+		if s.borrowed[v.Dict] = before + by; before+by == 0 {
+			delete(s.borrowed, v.Dict)
+		}
+		if before == 0 || before+by == 0 {
+			bytes += int64(v.Dict.Size())
+		}
+	}
+	return bytes
+}
+
 // release frees a page's memory. The caller holds the lock.
 func (s *Store) release(p *page) {
 	if p.batch != nil {
-		p.batch, s.held = nil, s.held-p.size
-		s.holder.Release(p.size)
+		size := p.size + s.borrow(p.batch, -1)
+		p.batch, s.held = nil, s.held-size
+		s.holder.Release(size)
 	}
 }
 

@@ -120,3 +120,17 @@ func TestATransferKeepsOnlyTheDictionariesThatItHasRoomFor(t *testing.T) {
 		t.Errorf("%d bytes are kept", kept)
 	}
 }
+
+func TestPagesAreChargedOnceForTheDictionariesThatTheyKeep(t *testing.T) {
+	s, batches := newStore(0), append(coded(10_000, 3), coded(10_000, 3)...)
+	o := newOutput(s, texts, 1)
+	check(t, produce(o, batches...))
+	dictionary := int64(batches[0].Columns[0].Dict.Size())
+	if used, _ := s.config.Account.Usage(); used < 2*dictionary || used > 3*dictionary {
+		t.Errorf("%d bytes are charged for two dictionaries of %d", used, dictionary)
+	}
+	pagesOf(must(o.Partition(0).Read(0)))
+	if used, _ := s.config.Account.Usage(); used != 0 {
+		t.Errorf("%d bytes are left", used)
+	}
+}
