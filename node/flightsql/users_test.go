@@ -1,7 +1,6 @@
 package flightsql_test
 
 import (
-	"bytes"
 	"fmt"
 	"testing"
 
@@ -9,7 +8,6 @@ import (
 
 	"shoal/catalog/store"
 	"shoal/catalog/store/storetest"
-	shoal "shoal/clients/go"
 )
 
 // asNewUser returns c with the login of a user who is no administrator.
@@ -17,9 +15,11 @@ func (c client) asNewUser(name string) client {
 	other := must(store.Open(store.Config{Secret: c.config.Secret}))
 	must(other.Found("pw"))
 	storetest.AddUser(c.t, other, name)
-	admin := must(shoal.Connect(c.t.Context(), shoal.Config{Servers: []string{c.peer.Address()}, User: "admin", Password: "pw"}))
-	defer func() { _ = admin.Close() }()
-	must(admin.ImportCatalog(c.t.Context(), bytes.NewReader(must(other.Snapshot().Export())), shoal.ImportOptions{}))
+	stream := must(c.Client.Client.DoExchange(c.ctx))
+	must(0, stream.Send(&flight.FlightData{FlightDescriptor: &flight.FlightDescriptor{Cmd: []byte("ImportCatalog")}, AppMetadata: []byte("{}")}))
+	must(0, stream.Send(&flight.FlightData{DataBody: must(other.Snapshot().Export())}))
+	must(0, stream.CloseSend())
+	must(stream.Recv())
 	c.ctx = must(c.Client.Client.AuthenticateBasicToken(c.t.Context(), name, "pw"))
 	return c
 }
