@@ -12,6 +12,7 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/node/link"
+	"shoal/node/worker"
 	"shoal/operators/expr"
 	"shoal/operators/spill"
 	"shoal/planner/plan"
@@ -66,6 +67,25 @@ func TestLostWorkerCostsOnlyItsOwnSplits(t *testing.T) {
 		time.Sleep(900 * time.Millisecond)
 		c.network.Crash("c")
 		c.requireOnlyLostWorkRedone(e, facts, "c")
+	})
+}
+
+func TestSurvivorsShareALostSlot(t *testing.T) {
+	simulate(t, 3, func(c *cluster) {
+		probe := c.shuffled(c.scan(&table{splits: 60, rows: 1000, reading: pause(10 * time.Millisecond)}, 1))
+		e := c.start(c.gather(c.join(probe, c.shuffled(c.scan(&table{splits: 6, rows: 9000})), 1), stages.RuntimeFilter{ID: 1}), guarded)
+		time.Sleep(50 * time.Millisecond)
+		c.network.Crash("c")
+		c.requireEachOnce(e, 54_000)
+		joined := int64(0)
+		for _, task := range c.peers[0].Tasks() {
+			if task.Stage == 2 && task.State == worker.Finished {
+				joined += task.Rows
+			}
+		}
+		if joined < 25_000 || joined > 29_000 {
+			c.Errorf("one of two survivors joined %d rows of 54000", joined)
+		}
 	})
 }
 

@@ -138,7 +138,7 @@ func TestShuffleDeliversEachRowToTheSlotOfItsKey(t *testing.T) {
 			}
 			reader := store.NewReader()
 			check(t, reader.Follow(logs...))
-			rows := pipelinetest.Rows(t, reader.Source([]int{0, 1, 2, 3, 4, 5}))
+			rows := pipelinetest.Rows(t, reader.Source([]int{0, 1, 2, 3, 4, 5}, Piece{}))
 			for _, row := range rows {
 				if home, seen := homes[row[0]]; seen && home != peer {
 					t.Fatalf("seed %d: key %v went to two peers", seed, row[0])
@@ -175,6 +175,21 @@ func TestShuffleLeavesEveryBitOfTheHashBalanced(t *testing.T) {
 				t.Errorf("bit %d is set in %.2f of partition %d", bit, share, partition)
 			}
 		}
+	}
+}
+
+func TestPiecesShareAPartitionEvenly(t *testing.T) {
+	o := newOutput(newStore(1<<30), numbers, 1, 1, 1)
+	check(t, produce(o, sequence(30)...))
+	whole, pieces := rowsOf(pagesOf(must(o.Partition(1).Read(0)))), [][]types.Value(nil)
+	for i := range 2 {
+		rows := pipelinetest.Rows(t, must(o.Partition(1).Read(0)).Source([]int{0}, Piece{Keys: []int{0}, Index: i, Of: 2}))
+		if pieces = append(pieces, rows...); len(rows) < len(whole)*47/100 {
+			t.Errorf("piece %d has %d rows of %d", i, len(rows), len(whole))
+		}
+	}
+	if !vectortest.SameRows(pieces, whole) {
+		t.Error("the pieces are not the partition")
 	}
 }
 

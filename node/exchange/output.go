@@ -65,7 +65,7 @@ func (o *Output) Await(ctx context.Context, bytes int64) (filled bool, err error
 
 // Open implements [pipeline.Collector].
 func (o *Output) Open() (pipeline.Sink, error) {
-	s := &sink{output: o, drafts: make([]draft, len(o.flow.logs)), rows: make([][]int32, len(o.flow.logs))}
+	s := &sink{output: o, drafts: make([]draft, len(o.flow.logs))}
 	for i := range s.drafts {
 		s.drafts[i] = newDraft(o.account, len(o.flow.columns))
 	}
@@ -92,19 +92,15 @@ type sink struct {
 	drafts []draft
 	full   bool // the readers were too far behind when the last page was added
 
-	hasher vector.Hasher
-	keys   vector.Batch
-	rows   [][]int32 // of the current batch, by partition
+	divider divider
 }
 
 func (s *sink) Push(b *vector.Batch) error {
-	o := s.output
-	if len(s.drafts) == 1 {
-		s.rows[0] = b.Sel
-	} else {
-		s.shuffle(b, o.keys)
+	o, selections := s.output, [][]int32{b.Sel}
+	if len(s.drafts) > 1 {
+		selections = s.divider.divide(b, o.keys, len(s.drafts), partitionBits)
 	}
-	for partition, rows := range s.rows {
+	for partition, rows := range selections {
 		if err := s.write(partition, &vector.Batch{Columns: b.Columns, Len: b.Len, Sel: rows}); err != nil {
 			return err
 		}
@@ -114,23 +110,6 @@ func (s *sink) Push(b *vector.Batch) error {
 	}
 	s.full = false
 	return o.flow.store.config.Cores.Wait(func() error { return o.flow.awaitRoom(o.ctx) })
-}
-
-// shuffle divides b's rows among the partitions. The hash is mixed again, since
-// the tables that receive the rows index by it, and need all its bits to vary.
-func (s *sink) shuffle(b *vector.Batch, keys []int) {
-	s.keys = vector.Batch{Columns: s.keys.Columns[:0], Len: b.Len, Sel: b.Sel}
-	for _, position := range keys {
-		s.keys.Columns = append(s.keys.Columns, b.Columns[position])
-	}
-	for partition, rows := range s.rows {
-		s.rows[partition] = vector.Resized(rows, 0)
-	}
-	selection, partitions := b.Selection(), uint64(len(s.rows))
-	for i, hash := range s.hasher.Hash(&s.keys) {
-		partition := vector.HashInt(int64(hash)) >> 32 * partitions >> 32
-		s.rows[partition] = append(s.rows[partition], selection[i])
-	}
 }
 
 func (s *sink) write(partition int, b *vector.Batch) error {

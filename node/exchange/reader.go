@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"shoal/node/await"
-	"shoal/operators/pipeline"
 	"shoal/operators/vector"
 )
 
@@ -166,36 +165,4 @@ func (r *Reader) Close() {
 		r.err = errClosed
 	}
 	r.changed.Wake()
-}
-
-// Source returns r's pages as morsels, with the columns at the given positions.
-func (r *Reader) Source(positions []int) pipeline.Source { return source{r, positions} }
-
-type source struct {
-	reader    *Reader
-	positions []int
-}
-
-func (s source) Next(ctx context.Context) (pipeline.Morsel, error) {
-	pages, err := s.reader.take(ctx, morselPages)
-	if len(pages) == 0 {
-		return nil, err
-	}
-	return func(_ int, out pipeline.Sink) error {
-		b := vector.Batch{Columns: make([]*vector.Vector, len(s.positions))}
-		for _, p := range pages {
-			whole, err := p.load()
-			if err != nil {
-				return err
-			}
-			b.Len = whole.Len
-			for i, position := range s.positions {
-				b.Columns[i] = whole.Columns[position]
-			}
-			if err := out.Push(&b); err != nil {
-				return err
-			}
-		}
-		return nil
-	}, nil
 }

@@ -50,6 +50,7 @@ type Placement struct {
 type Launch struct {
 	ID          AttemptID
 	Stage, Slot int
+	Piece       Piece
 	// Round counts the changes that have started attempts of the stage before.
 	Round int
 	// Readers has, for each partition of the output, the number of readers that are to come.
@@ -57,6 +58,9 @@ type Launch struct {
 	// Rival marks an attempt that races another, and is in no cover unless it wins.
 	Rival bool
 }
+
+// A Piece is the part of a slot's shuffled rows that an attempt takes, by the hash of their keys. The zero Piece is all of them.
+type Piece struct{ Index, Of int }
 
 // A Grant gives an attempt splits of a scan, in answer to so many [Want] reports.
 type Grant struct {

@@ -61,7 +61,7 @@ func (s *Schedule) inherit(m *member, h link.Holding) {
 	}
 	st.cover, st.rounds = append(st.cover, t), max(st.rounds, h.Round+1)
 	if st.Spread && !st.elastic && !m.draining {
-		s.homes[h.Slot] = m
+		s.homes[h.Slot].member = m
 	}
 	if h.Finished {
 		s.finish(t)

@@ -57,7 +57,7 @@ func (s *Schedule) takeLaunches() map[*member][]link.Launch {
 			if !t.announced {
 				t.announced, st.rounds = true, round+1
 				launches[t.member] = append(launches[t.member], link.Launch{
-					ID: t.id, Stage: st.ID, Slot: t.slot, Round: round, Readers: s.readersOf(t), Rival: t.races != nil,
+					ID: t.id, Stage: st.ID, Slot: t.slot, Piece: t.piece, Round: round, Readers: s.readersOf(t), Rival: t.races != nil,
 				})
 			}
 		}

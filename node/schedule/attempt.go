@@ -15,6 +15,7 @@ type attempt struct {
 	id       link.AttemptID
 	stage    *stage
 	slot     int
+	piece    link.Piece
 	member   *member
 	draws    []*draw // as stage.deals
 	consumed []int   // the inputs that it has had all of
@@ -44,9 +45,10 @@ func (s *Schedule) nextID() link.AttemptID {
 }
 
 // launch adds an attempt to a stage's cover. Its peer hears of it with the next change.
-func (s *Schedule) launch(st *stage, slot int, m *member) {
-	st.cover = append(st.cover, s.newAttempt(s.nextID(), st, slot, m))
-	st.version++
+func (s *Schedule) launch(st *stage, slot int, m *member) *attempt {
+	t := s.newAttempt(s.nextID(), st, slot, m)
+	st.cover, st.version = append(st.cover, t), st.version+1
+	return t
 }
 
 // awaits reports whether t still needs the rows of an input.
@@ -77,6 +79,9 @@ func (s *Schedule) discard(t *attempt) {
 	st.version, st.revised = st.version+1, st.revised || t.announced
 	for _, d := range t.draws {
 		d.deal.takeBack(d.granted, s.candidates(st))
+	}
+	if i := slices.IndexFunc(st.cover, func(other *attempt) bool { return other.slot == t.slot }); t.piece.Of > 0 && i >= 0 {
+		s.discard(st.cover[i]) // a slot is in the cover whole or not at all
 	}
 }
 

@@ -65,7 +65,7 @@ func (f *filter) unite() {
 		f.known = true
 	case f.whole && len(parts) > 0:
 		f.known, f.keys = true, parts[0]
-	case !f.whole && len(parts) == f.maker.slots:
+	case !f.whole && len(parts) == len(f.maker.cover) && len(f.maker.missingSlots()) == 0:
 		f.known, f.keys = true, keyfilter.Union(parts...)
 	}
 }

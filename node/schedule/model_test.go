@@ -160,6 +160,9 @@ func (p *modelPeer) read(t *modelAttempt, in *modelInput) (done bool) {
 	for _, got := range in.got {
 		rows = append(rows, got...)
 	}
+	if routing == stages.Shuffle && t.Piece.Of > 0 {
+		rows = slices.DeleteFunc(rows, func(row int) bool { return max(row, 0)/p.world.slots%t.Piece.Of != t.Piece.Index })
+	}
 	if routing != stages.Broadcast {
 		t.rows = append(t.rows, rows...)
 	} else if !p.world.isTable(rows) {

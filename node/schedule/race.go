@@ -70,7 +70,7 @@ func (s *Schedule) launchRival(t *attempt) {
 	}
 	idlest := slices.MinFunc(others, func(a, b *member) int { return cmp.Compare(a.running, b.running) })
 	t.rival, t.raced, s.unsettled = s.newAttempt(s.nextID(), t.stage, t.slot, idlest), true, true
-	t.rival.races = t
+	t.rival.races, t.rival.piece = t, t.piece
 	for _, d := range t.draws {
 		d.closed = true // both are to read the same splits
 	}

@@ -41,7 +41,7 @@ type Schedule struct {
 
 	members []*member // the coordinator first
 	lost    []link.Peer
-	homes   []*member // by slot: where its tasks run, so that they meet
+	homes   []home // by slot
 
 	attempts map[link.AttemptID]*attempt
 	lastID   link.AttemptID
@@ -78,7 +78,7 @@ type member struct {
 // are numbered on from firstID. It refuses a plan that would send rows to a slot where nothing reads them.
 func New(a *link.Assignment, peers []link.Peer, firstID link.AttemptID) (*Schedule, error) {
 	s := &Schedule{
-		assignment: a, deals: map[int]*deal{}, homes: make([]*member, a.Slots),
+		assignment: a, deals: map[int]*deal{}, homes: make([]home, a.Slots),
 		attempts: map[link.AttemptID]*attempt{}, lastID: firstID,
 	}
 	if err := s.outline(); err != nil {
@@ -148,8 +148,8 @@ func (s *Schedule) Lose(peer link.Peer, cause error) {
 // release finds others for the slots and splits that were waiting for m.
 func (s *Schedule) release(m *member) {
 	for slot, home := range s.homes {
-		if home == m {
-			s.homes[slot] = nil
+		if home.member == m {
+			s.homes[slot].member = nil
 		}
 	}
 	for _, st := range s.stages {

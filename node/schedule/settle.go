@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"slices"
 
 	"shoal/node/link"
@@ -98,7 +97,7 @@ func (s *Schedule) discardWhere(st *stage, stale func(*attempt) bool) {
 // fill launches attempts until each slot has one, and each split one that can take it.
 func (s *Schedule) fill(st *stage) {
 	for _, slot := range st.missingSlots() {
-		s.launch(st, slot, s.home(st, slot))
+		s.fillSlot(st, slot)
 	}
 	for _, d := range st.deals {
 		if st.elastic {
@@ -109,21 +108,6 @@ func (s *Schedule) fill(st *stage) {
 	if len(st.cover) == 0 {
 		s.launch(st, 0, s.members[0])
 	}
-}
-
-// home returns the member for a slot. A slot that has none goes to a member with the fewest.
-func (s *Schedule) home(st *stage, slot int) *member {
-	if !st.Spread {
-		return s.members[0]
-	}
-	if s.homes[slot] == nil {
-		slots := map[*member]int{}
-		for _, home := range s.homes {
-			slots[home]++
-		}
-		s.homes[slot] = slices.MinFunc(s.candidates(st), func(a, b *member) int { return cmp.Compare(slots[a], slots[b]) })
-	}
-	return s.homes[slot]
 }
 
 // spread launches an attempt on each idle member while there are more splits than attempts to take them.

@@ -17,6 +17,8 @@ type stage struct {
 	// An elastic stage has no slots to keep to. Any number of tasks may share its
 	// splits, since each gets all rows of its inputs and no reader tells them apart.
 	elastic bool
+	// In a divisible stage several attempts can share a slot, since all that is in it came by the hash of a key.
+	divisible bool
 	// A fragile stage makes a runtime filter that varies. Rows that it has kept out
 	// of other stages might be wanted by a second run.
 	fragile bool
@@ -35,11 +37,13 @@ type edge struct {
 	producer, consumer *stage
 }
 
+func (e edge) shuffles() bool { return e.producer.Output.Routing == stages.Shuffle }
+
 func (s *Schedule) outline() error {
 	filters := map[plan.FilterID]*filter{}
 	for _, planned := range s.assignment.Query.Plan.Stages {
 		st := &stage{Stage: planned, slots: s.assignment.SlotsOf(planned), elastic: planned.Spread && planned.Output.Routing != stages.Stay}
-		s.stages = append(s.stages, st)
+		st.divisible, s.stages = st.elastic, append(s.stages, st)
 		for _, made := range st.Filters {
 			filters[made.ID] = &filter{id: made.ID, maker: st, whole: s.assignment.MakesWhole(planned, made)}
 			s.filters = append(s.filters, filters[made.ID])
@@ -66,6 +70,7 @@ func (s *Schedule) outline() error {
 			}
 		}
 		st.elastic = st.elastic && len(st.deals) > 0
+		st.divisible = st.divisible && len(st.deals) == 0 && slices.ContainsFunc(st.inputs, edge.shuffles)
 	}
 	return nil
 }
@@ -77,6 +82,7 @@ func connect(e edge, slots int) error {
 	}
 	e.consumer.inputs, e.producer.readers = append(e.consumer.inputs, e), append(e.producer.readers, e)
 	e.consumer.elastic = e.consumer.elastic && routing == stages.Broadcast
+	e.consumer.divisible = e.consumer.divisible && (routing == stages.Broadcast || e.shuffles())
 	return nil
 }
 
@@ -93,7 +99,7 @@ func (st *stage) all() []*attempt {
 
 // missingSlots returns the slots that have no attempt in the cover.
 func (st *stage) missingSlots() (missing []int) {
-	if st.elastic || len(st.cover) == st.slots {
+	if st.elastic {
 		return nil
 	}
 	filled := make([]bool, st.slots)

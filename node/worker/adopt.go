@@ -88,7 +88,8 @@ func (s *Share) serve(a *link.Assignment, report func(link.Report)) {
 	}
 	inventory := &link.Inventory{Epoch: s.epoch, Generation: s.generation}
 	for _, t := range s.attempts {
-		if t.discarded || t.Rival || t.state != Finished && !t.isLive() {
+		// What a rival or a piece is worth depends on other attempts, which only the old coordinator knew of.
+		if t.discarded || t.Rival || t.Piece.Of > 0 || t.state != Finished && !t.isLive() {
 			t.discard()
 		} else {
 			inventory.Attempts = append(inventory.Attempts, t.handOver())

@@ -123,7 +123,11 @@ func (in *input) close() {
 // source returns the input's rows, and tells the coordinator when they are at an end.
 func (in *input) source(positions []int) pipeline.Source {
 	consumed := link.Report{Consumed: &link.Consumed{Attempt: in.attempt.ID, Input: in.node}}
-	return endingSource{in.reader.Source(positions), sync.OnceFunc(func() { in.attempt.share.tell(consumed) })}
+	var piece exchange.Piece
+	if output := in.stage.Output; output.Routing == stages.Shuffle {
+		piece = exchange.Piece{Keys: output.Keys, Index: in.attempt.Piece.Index, Of: in.attempt.Piece.Of}
+	}
+	return endingSource{in.reader.Source(positions, piece), sync.OnceFunc(func() { in.attempt.share.tell(consumed) })}
 }
 
 type endingSource struct {

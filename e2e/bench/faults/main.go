@@ -45,7 +45,7 @@ var (
 func main() {
 	var o options
 	flag.Float64Var(&o.scale, "scale", 10, "scale factor of TPC-DS")
-	flag.Float64Var(&o.share, "share", 0.5, "each peer's share of one core")
+	flag.Float64Var(&o.share, "share", 0.2, "each peer's share of one core")
 	flag.IntVar(&o.runs, "runs", 3, "timed runs of each case")
 	flag.StringVar(&o.memory, "memory", "2GiB", "each peer's memory limit")
 	flag.StringVar(&o.cgroups, "cgroup", cgroupRoot(), "folder of a cgroup in which to make the peers' own")
