@@ -20,18 +20,18 @@ type search struct {
 	warmed       uint64
 }
 
-// begin points every row at its first slot, and returns all rows.
-func (s *search) begin(t *Table, hashes []uint64) []int32 {
+// begin points every row at its first slot, and returns the given rows, which are those to search for.
+func (s *search) begin(t *Table, hashes []uint64, rows []int32) []int32 {
 	s.cursors = append(s.cursors[:0], hashes...)
 	if len(t.slots) > cachedSlots {
 		// A loop with no branches has many misses in flight, where the real one would have few.
 		mask, sum := uint64(len(t.slots)-1), uint64(0)
-		for _, hash := range hashes {
-			sum += t.slots[hash&mask]
+		for _, i := range rows {
+			sum += t.slots[hashes[i]&mask]
 		}
 		s.warmed = sum
 	}
-	return vector.All(len(hashes))
+	return rows
 }
 
 // verify compares the candidates' keys with those of their ids, and returns the rows that must look further.

@@ -10,6 +10,7 @@ import (
 	"math/bits"
 
 	"shoal/catalog/types"
+	"shoal/operators/bloom"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -30,6 +31,7 @@ type Table struct {
 	keys    *vector.Rows
 	hashes  []uint64
 	slots   []uint64
+	screen  bloom.Filter // nil unless the table is large and complete
 	search  search
 	added   []int32
 }
@@ -79,7 +81,7 @@ func (t *Table) Insert(ids []int32, keys *vector.Batch, hashes []uint64) error {
 		return err
 	}
 	s, rows := &t.search, keys.Selection()
-	for pending := s.begin(t, hashes); len(pending) > 0; pending = s.verify(t, ids, keys) {
+	for pending := s.begin(t, hashes, vector.All(len(hashes))); len(pending) > 0; pending = s.verify(t, ids, keys) {
 		known := t.Len()
 		grown, err := memory.Grow(t.account, t.hashes, len(pending))
 		if err != nil {
@@ -133,36 +135,23 @@ func (t *Table) Append(ids []int32, keys *vector.Batch, hashes []uint64) (err er
 	return t.keys.Append(keys)
 }
 
+// Complete says that no more keys will come. A large table then gets a
+// Bloom filter, which turns an absent key away for far less than a search.
+func (t *Table) Complete() (err error) {
+	if len(t.slots) <= cachedSlots || t.Len() == 0 {
+		return nil
+	}
+	if t.screen, err = memory.Make[uint64](t.account, bloom.Words(t.Len())); err == nil {
+		t.screen.Add(t.hashes)
+	}
+	return err
+}
+
 // Free gives the memory back and leaves the table empty.
 func (t *Table) Free() {
 	t.keys.Free()
 	memory.Free(t.account, t.hashes)
 	memory.Free(t.account, t.slots)
-	t.hashes, t.slots = nil, nil
-}
-
-// A Finder looks keys up for one worker. The zero Finder is ready for use.
-type Finder struct{ search }
-
-// Find sets ids[i] to the id in t of the i-th selected row of keys, or to [Absent].
-func (f *Finder) Find(t *Table, ids []int32, keys *vector.Batch, hashes []uint64) {
-	for i := range hashes {
-		ids[i] = Absent
-	}
-	if t.Len() == 0 {
-		return
-	}
-	slots, mask := t.slots, uint64(len(t.slots)-1)
-	for pending := f.begin(t, hashes); len(pending) > 0; pending = f.verify(t, ids, keys) {
-		candidates, cursors := f.candidates[:0], f.cursors
-		for _, i := range pending {
-			for at := cursors[i] & mask; slots[at] != 0; at = (at + 1) & mask {
-				if (slots[at]^hashes[i])&tagMask == 0 {
-					ids[i], cursors[i], candidates = int32(slots[at])-1, at+1, append(candidates, i)
-					break
-				}
-			}
-		}
-		f.candidates = candidates
-	}
+	memory.Free(t.account, t.screen)
+	t.hashes, t.slots, t.screen = nil, nil, nil
 }

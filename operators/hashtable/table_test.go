@@ -47,3 +47,37 @@ func TestEqualKeysGetOneIDHoweverHashesCollide(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeCompleteTableFindsExactlyItsKeys(t *testing.T) {
+	const n = 2 * cachedSlots
+	table, ids := New(memory.NewPool(1<<30).Open(0), []types.Type{types.BigInt}), make([]int32, vector.BatchRows)
+	var (
+		hasher vector.Hasher
+		finder Finder
+	)
+	multiples := func(of int64) []*vector.Vector {
+		values := make([]int64, n)
+		for i := range values {
+			values[i] = int64(i) * of
+		}
+		return []*vector.Vector{vector.Of(types.BigInt, values, nil)}
+	}
+	for b := range vector.Batches(multiples(10), 0, n) {
+		if err := table.Insert(ids, b, hasher.Hash(b)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := table.Complete(); err != nil || table.screen == nil {
+		t.Fatalf("no screen: %v", err)
+	}
+	for _, step := range []int64{1, 10, 3} { // mostly absent, all there, and mostly absent again
+		for b := range vector.Batches(multiples(step), 0, n) {
+			finder.Find(table, ids, b, hasher.Hash(b))
+			for i, key := range vector.Values[int64](b.Columns[0]) {
+				if want := map[bool]int32{true: int32(key / 10), false: Absent}[key%10 == 0]; ids[i] != want {
+					t.Fatalf("key %d has id %d, want %d", key, ids[i], want)
+				}
+			}
+		}
+	}
+}

@@ -38,7 +38,7 @@ func buildHashed(account *memory.Account, ids []int32, keys []*vector.Vector) (k
 		}
 		ids = ids[b.Len:]
 	}
-	return hashedKeys{table}, table.Len(), nil
+	return hashedKeys{table}, table.Len(), table.Complete()
 }
 
 func (m hashedKeys) newFinder() func([]int32, *vector.Batch) {

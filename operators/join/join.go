@@ -47,7 +47,7 @@ func (s *Spec) needsPairs() bool {
 }
 
 // overhead estimates the bytes that the index takes for each right row.
-func (s *Spec) overhead() int64 { return 16 + 16*int64(len(s.Keys)) }
+func (s *Spec) overhead() int64 { return 20 + 16*int64(len(s.Keys)) }
 
 func typesOf(columns []expr.Column) []types.Type {
 	columnTypes := make([]types.Type, len(columns))

@@ -11,6 +11,7 @@ import (
 	"math/bits"
 
 	"shoal/catalog/types"
+	"shoal/operators/bloom"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -20,8 +21,6 @@ const (
 	smallBitmapBits = 1 << 23
 	// bitmapBitsPerKey bounds a larger bitmap.
 	bitmapBitsPerKey = 128
-	// bloomBitsPerKey, at least, gives about one false positive in two hundred.
-	bloomBitsPerKey = 16
 )
 
 // A Filter is the union of its parts, one from each task that held some of the
@@ -65,7 +64,7 @@ func BuildFrom(account *memory.Account, most int64, each func(visit func(*vector
 	if err := each(p.measure); err != nil || p.Keys == 0 {
 		return new(Filter), err
 	}
-	words, mostWords := 1<<bits.Len(uint(p.Keys*bloomBitsPerKey-1)/64), uint64(most/8)
+	words, mostWords := bloom.Words(p.Keys), uint64(most/8)
 	switch span := p.span(); {
 	case p.Ranged && span < max(smallBitmapBits, uint64(p.Keys)*bitmapBitsPerKey) && span/64 < mostWords:
 		// One more bit, never set, stands for every key out of range.
@@ -112,9 +111,7 @@ func (p *Part) fill(keys *vector.Vector) {
 	)
 	for b := range vector.Batches([]*vector.Vector{keys}, 0, keys.Len) {
 		if !p.Exact {
-			for _, hash := range hasher.Hash(b) {
-				p.Words[hash>>32&uint64(len(p.Words)-1)] |= bloomBits(hash)
-			}
+			bloom.Filter(p.Words).Add(hasher.Hash(b))
 			continue
 		}
 		values, nulls := scratch.Int64s(b.Columns[0], nil)
@@ -131,11 +128,6 @@ func (p *Part) ones() (n uint64) {
 		n += uint64(bits.OnesCount64(word))
 	}
 	return n
-}
-
-// bloomBits picks a key's four bits, all in one word so that a test is one memory access.
-func bloomBits(hash uint64) uint64 {
-	return 1<<(hash%64) | 1<<(hash>>6%64) | 1<<(hash>>12%64) | 1<<(hash>>18%64)
 }
 
 // MayOverlap reports whether a value from least to most might pass.

@@ -3,6 +3,7 @@ package keyfilter
 import (
 	"slices"
 
+	"shoal/operators/bloom"
 	"shoal/operators/vector"
 )
 
@@ -100,10 +101,10 @@ func testExact[T vector.Integer](passed []uint8, p *Part, values []T) {
 	}
 }
 
-func testBloom(passed []uint8, words, hashes []uint64) {
+func testBloom(passed []uint8, filter bloom.Filter, hashes []uint64) {
 	passed = passed[:len(hashes)]
 	for i, hash := range hashes {
-		passed[i] |= bit(bloomBits(hash)&^words[hash>>32&uint64(len(words)-1)] == 0)
+		passed[i] |= filter.Test(hash)
 	}
 }
 
