@@ -11,14 +11,15 @@ import (
 	"shoal/e2e/tpc"
 )
 
-// With default settings, each peer must do at least half of an even share.
+// With default settings, each peer must do at least half of an even share. Splits go to whichever peer
+// is faster, so the rows are costly enough for the system to even out the cores that the three share.
 func TestPeersShareTheWork(t *testing.T) {
 	const lineitems = 6_001_215
 	dir, err := tpc.H.Data(t.Context(), 1)
 	must(t, err)
 	mesh := startLake(t, dir)
 	plan := answer(t, connect(t, mesh.Peers[1], servers.UseLake), `EXPLAIN ANALYZE
-		SELECT l_partkey, sum(greatest(l_extendedprice, o_totalprice)) AS total
+		SELECT l_partkey, sum(length(replace(upper(l_comment), 'E', 'EE') || CAST(l_extendedprice + o_totalprice AS varchar))) AS total
 		FROM lineitem JOIN orders ON l_orderkey = o_orderkey
 		GROUP BY l_partkey ORDER BY total DESC LIMIT 5`).Column(0)
 	t.Log("\n" + strings.Join(plan, "\n"))

@@ -103,7 +103,7 @@ func run(ctx context.Context, o options) error {
 		if err != nil {
 			return err
 		}
-		t, err := race(ctx, shoal, duckdb, q.Text, want, o.runs)
+		t, err := race(ctx, shoal, duckdb, w.OracleText(q), want, o.runs)
 		report.add(q.Name, t, err)
 		if !mesh.Peers[0].Running() {
 			return fmt.Errorf("the peer ended\n%s", mesh.Logs())

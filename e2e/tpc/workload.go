@@ -56,11 +56,15 @@ func (s Suite) Open(ctx context.Context, scale float64, c oracle.Config) (*Workl
 // Close releases the workload's DuckDB. The data stays.
 func (w *Workload) Close() error { return w.DuckDB.Close() }
 
+func (w *Workload) nameOf(q Query) string { return string(w.suite) + "/" + q.Name }
+
+// OracleText returns the text by which DuckDB is asked for q, so that both engines have the same right answers.
+func (w *Workload) OracleText(q Query) string { return compare.ForOracle(w.nameOf(q), q.Text) }
+
 // Expect returns the right answers to q. They are kept beside the data, so
 // DuckDB computes them once.
 func (w *Workload) Expect(ctx context.Context, q Query) (compare.Expected, error) {
-	name := string(w.suite) + "/" + q.Name
-	text := compare.ForOracle(name, q.Text)
+	text := w.OracleText(q)
 	digest := sha256.Sum256([]byte(text))
 	path := filepath.Join(w.Dir+".answers", fmt.Sprintf("%s-%x.v%d", q.Name, digest[:4], answersVersion))
 	want, err := load(path)
@@ -70,7 +74,7 @@ func (w *Workload) Expect(ctx context.Context, q Query) (compare.Expected, error
 		}
 		err = keep(path, want)
 	}
-	return want.WithExceptions(name), err
+	return want.WithExceptions(w.nameOf(q)), err
 }
 
 func load(path string) (want compare.Expected, err error) {
