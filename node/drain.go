@@ -55,7 +55,7 @@ func (d *drain) member(ctx context.Context, name string) error {
 		return err
 	}
 	if alive[at] != mesh.Self() {
-		_ = link.Watch(ctx, mesh, alive[at]) // its loss is what is awaited
+		link.AwaitLoss(ctx, mesh, alive[at])
 		return ctx.Err()
 	}
 	select {

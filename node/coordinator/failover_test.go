@@ -89,24 +89,26 @@ func TestSurvivorsShareALostSlot(t *testing.T) {
 	})
 }
 
+// orphanedStarJoin runs a star join on peer a, which crashes when it is nine tenths done.
+func (c *cluster) orphanedStarJoin() (Query, *table) {
+	query, facts := c.starJoin()
+	first := c.startOn(c.peers[0], query)
+	time.Sleep(900 * time.Millisecond)
+	c.network.Crash("a")
+	first.Close()
+	return query, facts
+}
+
 func TestStandbyAdoptsTheWorkOfALostCoordinator(t *testing.T) {
 	simulate(t, 3, func(c *cluster) {
-		query, facts := c.starJoin()
-		first := c.startOn(c.peers[0], query)
-		time.Sleep(900 * time.Millisecond)
-		c.network.Crash("a")
-		first.Close()
+		query, facts := c.orphanedStarJoin()
 		c.requireOnlyLostWorkRedone(c.startOn(c.peers[1], query), facts, "a")
 	})
 }
 
 func TestWorkIsNotAdoptedOnAnotherBasis(t *testing.T) {
 	simulate(t, 3, func(c *cluster) {
-		query, facts := c.starJoin()
-		first := c.startOn(c.peers[0], query)
-		time.Sleep(900 * time.Millisecond)
-		c.network.Crash("a")
-		first.Close()
+		query, facts := c.orphanedStarJoin()
 		query.Basis = "changed"
 		before := facts.splitsRead()
 		if c.requireEachOnce(c.startOn(c.peers[1], query), 6000); facts.splitsRead() < before+600 {

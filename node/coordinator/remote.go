@@ -108,7 +108,7 @@ func (e *Execution) watch() error {
 func (e *Execution) regroup(alive []link.Peer) {
 	for peer := range e.remotes {
 		if !slices.Contains(alive, peer) {
-			e.schedule.Lose(peer, link.ErrGone)
+			e.schedule.Lose(peer, errors.New("it has left the mesh or stopped answering"))
 		}
 	}
 	for _, peer := range alive {

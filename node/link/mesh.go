@@ -53,22 +53,13 @@ func Lost(peer Peer, cause error) *sqlerr.Error {
 	return sqlerr.New(sqlerr.PeerLost, "lost peer %s: %v", peer.Name, cause).WithHint("run the query again")
 }
 
-// ErrGone is why a peer that gossip no longer lists is lost.
-var ErrGone = errors.New("it has left the mesh or stopped answering")
-
-// Watch waits until one of peers is no longer alive and says which, or until ctx ends and returns nil.
-func Watch(ctx context.Context, mesh Mesh, peers ...Peer) error {
-	for {
-		alive, changed := mesh.Alive()
-		for _, peer := range peers {
-			if !slices.Contains(alive, peer) {
-				return Lost(peer, ErrGone)
-			}
-		}
+// AwaitLoss waits until a peer is no longer alive, or until ctx ends.
+func AwaitLoss(ctx context.Context, mesh Mesh, peer Peer) {
+	for alive, changed := mesh.Alive(); slices.Contains(alive, peer); alive, changed = mesh.Alive() {
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			return nil
+			return
 		}
 	}
 }

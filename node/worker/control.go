@@ -30,7 +30,7 @@ func (w *Worker) serveControl(stream link.Stream) error {
 	})
 	if err == nil {
 		helpers.Go(func() {
-			_ = link.Watch(ctx, w.config.Mesh, a.Execution.Coordinator)
+			link.AwaitLoss(ctx, w.config.Mesh, a.Execution.Coordinator)
 			hangUp()
 		})
 		err = guard(func() error { return w.follow(ctx, &a, stream, reports.Post) })
