@@ -13,7 +13,7 @@ import (
 
 const referenceIntroduction = `# Functions
 
-` + "`task golden`" + ` writes this page from the declarations that ` + "`SHOW FUNCTIONS`" + ` also lists. Names and meanings are Trino's; [SQL](sql.md#differences-from-trino) has the differences, and what is [left out](sql.md#left-out).
+` + "`task golden`" + ` writes this page from the declarations that ` + "`SHOW FUNCTIONS`" + ` also lists. Names and meanings are Trino's; a few [differ](differences.md), and some are [left out](sql.md#left-out).
 
 A capital letter stands for any one type, ` + "`any` for any type at all, `int` for the four integer types and `float` for `real` and `double`. `...`" + ` repeats an argument.
 A scalar function gives NULL for a NULL argument, and an aggregate skips NULLs, unless it says otherwise.

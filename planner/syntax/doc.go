@@ -1,6 +1,6 @@
 // Package syntax turns SQL text into a tree. Start at [Parse].
 //
-// The dialect is Trino's, with the differences listed in docs/sql.md. The tree
+// The dialect is Trino's, with the differences in docs/differences.md. The tree
 // records what was written and where; it knows no catalog and no types. Forms
 // that only spell another one differently are reduced to it, so "x NOT IN (…)"
 // is a [Not] around an [InList] and "POSITION(a IN b)" is a [Call] of strpos.
