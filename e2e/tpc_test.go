@@ -8,6 +8,7 @@ import (
 
 	"shoal/e2e/compare"
 	"shoal/e2e/oracle"
+	"shoal/e2e/servers"
 	"shoal/e2e/tpc"
 )
 
@@ -23,6 +24,17 @@ func testSuite(t *testing.T, suite tpc.Suite, queries int) {
 		t.Fatalf("DuckDB gave %d queries, want %d", len(w.Queries), queries)
 	}
 	inEveryModeAndSpilling(t, w.Dir, int(scale*(2<<20)), func(t *testing.T, e compare.Engine) { checkWorkload(t, w, e) })
+}
+
+// The benchmark's own suites, at a size that only shows them to work.
+func TestLogsAndOrder(t *testing.T) {
+	for suite, queries := range map[tpc.Suite]int{tpc.Logs: 15, tpc.Order: 12} {
+		w := openWorkload(t, suite, 0.01)
+		if len(w.Queries) != queries {
+			t.Fatalf("%s has %d queries, want %d", suite, len(w.Queries), queries)
+		}
+		t.Run(string(suite), func(t *testing.T) { checkWorkload(t, w, servers.Embedded{Binary: shoal(t), Files: w.Dir}) })
+	}
 }
 
 // The oracle rewrites queries to find their ties. DuckDB's answer to the

@@ -35,9 +35,9 @@ type options struct {
 
 func main() {
 	var o options
-	flag.StringVar(&o.suite, "suite", string(tpc.DS), "tpcds or tpch")
+	flag.StringVar(&o.suite, "suite", string(tpc.DS), "tpcds, tpch, logs or order")
 	flag.Float64Var(&o.scale, "scale", 10, "scale factor")
-	flag.StringVar(&o.queries, "queries", "", "numbers such as 7,11, or all (default: 21 of TPC-DS, all of TPC-H)")
+	flag.StringVar(&o.queries, "queries", "", "numbers such as 7,11, or all (default: 21 of TPC-DS, all of the others)")
 	flag.BoolVar(&o.cache, "cache", false, "turn Shoal's column cache on")
 	flag.BoolVar(&o.tables, "tables", false, "let DuckDB read its own tables in place of the files")
 	flag.IntVar(&o.runs, "runs", 3, "timed runs of each query, after one to warm up")

@@ -24,8 +24,8 @@ type Config struct {
 	Memory  string // such as "4GiB"
 }
 
-// A DB is one DuckDB database, set to divide integers as Shoal does. It lives
-// in a temporary folder, so that it can outgrow its memory.
+// A DB is one DuckDB database, set to divide integers as Shoal does and to know
+// regexp_like. It lives in a temporary folder, so that it can outgrow its memory.
 type DB struct {
 	*sql.DB
 	dir string
@@ -52,7 +52,11 @@ func Open(c Config) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	return &DB{DB: db, dir: dir}, nil
+	opened := &DB{DB: db, dir: dir}
+	if _, err := db.Exec("CREATE MACRO regexp_like(text, pattern) AS regexp_matches(text, pattern)"); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	return opened, nil
 }
 
 // Close discards the database.

@@ -1,5 +1,5 @@
 // Package tpc supplies the TPC-DS and TPC-H queries and data, as DuckDB
-// generates them.
+// generates them, and two suites of our own for work that those lack.
 //
 // Data is generated once and kept under the folder named by SHOAL_TEST_DATA,
 // or under the user's cache folder. A data folder that exists is complete.
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"shoal/e2e/oracle"
 )
@@ -19,17 +20,19 @@ import (
 // A Suite is a benchmark: its tables and its queries.
 type Suite string
 
-// The suites, named as DuckDB names their extensions.
+// The suites. The first two are named as DuckDB names their extensions.
 const (
-	DS Suite = "tpcds"
-	H  Suite = "tpch"
+	DS    Suite = "tpcds"
+	H     Suite = "tpch"
+	Logs  Suite = "logs"  // strings: patterns, distinct counts, groups and joins
+	Order Suite = "order" // sorts, top-N and windows
 )
 
 // Data returns a folder that holds one Parquet file for each of the suite's
 // tables at the given scale factor, generating it if need be.
 func (s Suite) Data(ctx context.Context, scale float64) (string, error) {
-	if s != DS && s != H {
-		return "", fmt.Errorf("unknown suite %q: use %s or %s", s, DS, H)
+	if suites := []Suite{DS, H, Logs, Order}; !slices.Contains(suites, s) {
+		return "", fmt.Errorf("unknown suite %q: use one of %v", s, suites)
 	}
 	root, err := dataRoot()
 	if err != nil {
@@ -63,11 +66,7 @@ func (s Suite) generate(ctx context.Context, scale float64, dir string) (err err
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	generator := "dsdgen"
-	if s == H {
-		generator = "dbgen"
-	}
-	if _, err := db.ExecContext(ctx, fmt.Sprintf("CALL %s(sf = %g)", generator, scale)); err != nil {
+	if _, err := db.ExecContext(ctx, s.generator(scale)); err != nil {
 		return err
 	}
 	return db.WriteFiles(ctx, dir)

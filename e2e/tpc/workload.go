@@ -42,7 +42,7 @@ func (s Suite) Open(ctx context.Context, scale float64, c oracle.Config) (*Workl
 	if err != nil {
 		return nil, err
 	}
-	texts, err := db.Strings(ctx, fmt.Sprintf("SELECT query FROM %s_queries() ORDER BY query_nr", s))
+	texts, err := s.queries(ctx, db, scale)
 	if err := errors.Join(err, db.ViewFiles(ctx, dir)); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
