@@ -99,6 +99,18 @@ func (t Type) Fields() []Field {
 // Child returns the type of element i of a nested value, which goes round [Type.Fields].
 func (t Type) Child(i int) Type { return t.children.fields[i%len(t.children.fields)].Type }
 
+// MapChildren returns t with f's result in place of the type of each of its [Type.Fields]. A scalar has none, and stays as it is.
+func (t Type) MapChildren(f func(i int, child Type) Type) Type {
+	if !t.IsNested() {
+		return t
+	}
+	fields := slices.Clone(t.Fields())
+	for i := range fields {
+		fields[i].Type = f(i, fields[i].Type)
+	}
+	return Nested(t.Kind, fields...)
+}
+
 // Depth returns how many levels of arrays, maps and rows t has.
 func (t Type) Depth() int {
 	if !t.IsNested() {

@@ -58,17 +58,12 @@ func annotated(t types.Type) arrow.DataType {
 
 // withTypedKeys gives integer keys to maps like map(), since Parquet's type for only NULLs cannot be that of a key.
 func withTypedKeys(t types.Type) types.Type {
-	if !t.IsNested() {
-		return t
-	}
-	fields := slices.Clone(t.Fields())
-	for i := range fields {
-		fields[i].Type = withTypedKeys(fields[i].Type)
-	}
-	if t.Kind == types.KindMap && fields[0].Type == types.Unknown {
-		fields[0].Type = types.Integer
-	}
-	return types.Nested(t.Kind, fields...)
+	return t.MapChildren(func(i int, child types.Type) types.Type {
+		if t.Kind == types.KindMap && i == 0 && child == types.Unknown {
+			return types.Integer
+		}
+		return withTypedKeys(child)
+	})
 }
 
 func (w parquetWriter) Write(record arrow.RecordBatch) error {

@@ -41,11 +41,7 @@ func replaceScalars(t types.Type, replace func(types.Type) types.Type) types.Typ
 	if !t.IsNested() {
 		return replace(t)
 	}
-	fields := slices.Clone(t.Fields())
-	for i := range fields {
-		fields[i].Type = replaceScalars(fields[i].Type, replace)
-	}
-	return types.Nested(t.Kind, fields...)
+	return t.MapChildren(func(_ int, child types.Type) types.Type { return replaceScalars(child, replace) })
 }
 
 // Schema returns the Arrow schema of a result or a table.

@@ -3,7 +3,6 @@ package functions
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -40,14 +39,12 @@ func jsonCast(from, to types.Type) cast {
 
 // holdingJSON returns t with json for each of its children but the keys of a map.
 func holdingJSON(t, key types.Type) types.Type {
-	fields := slices.Clone(t.Fields())
-	for i := range fields {
-		fields[i].Type = types.JSON
-	}
-	if t.Kind == types.KindMap {
-		fields[0].Type = key
-	}
-	return types.Nested(t.Kind, fields...)
+	return t.MapChildren(func(i int, _ types.Type) types.Type {
+		if t.Kind == types.KindMap && i == 0 {
+			return key
+		}
+		return types.JSON
+	})
 }
 
 // chain makes one cast of two.

@@ -28,14 +28,10 @@ func unpadded(from, to types.Type) types.Type {
 	if from.Kind == types.KindChar && to == types.Varchar {
 		return to
 	}
-	if from.Kind != to.Kind || !from.Holds(types.KindChar) || !from.IsNested() {
+	if from.Kind != to.Kind || !from.Holds(types.KindChar) {
 		return from
 	}
-	fields := slices.Clone(from.Fields())
-	for i := range fields {
-		fields[i].Type = unpadded(fields[i].Type, to.Child(i))
-	}
-	return types.Nested(from.Kind, fields...)
+	return from.MapChildren(func(i int, child types.Type) types.Type { return unpadded(child, to.Child(i)) })
 }
 
 // castTo returns what CAST makes of e.

@@ -163,14 +163,8 @@ func mayTruncate(from, to types.Type) bool {
 func unbounded(t types.Type) types.Type {
 	if t.IsText() {
 		return types.Varchar
-	} else if !t.IsNested() {
-		return t
 	}
-	fields := slices.Clone(t.Fields())
-	for i, f := range fields {
-		fields[i].Type = unbounded(f.Type)
-	}
-	return types.Nested(t.Kind, fields...)
+	return t.MapChildren(func(_ int, child types.Type) types.Type { return unbounded(child) })
 }
 
 // isCut tests whether a cast to t loses text: more than spaces, or within a nested value anything.
