@@ -6,6 +6,7 @@ require (
 	filippo.io/keygen v1.0.0
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/agext/levenshtein v1.2.3
+	github.com/anchore/go-lzo v0.1.1
 	github.com/andybalholm/brotli v1.4.0
 	github.com/apache/arrow-go/v18 v18.9.0
 	github.com/blevesearch/snowballstem v0.9.0

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/anchore/go-lzo"
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -32,8 +33,8 @@ func mostDecompressed(codec format.CompressionCodec, size int) int {
 		return size
 	case format.Snappy:
 		return size * 22 // 3 bytes copy 64
-	case format.Lz4, format.Lz4Raw:
-		return size * 255
+	case format.Lz4, format.Lz4Raw, format.LZO:
+		return size * 255 // each byte of a length adds that many
 	case format.Gzip:
 		return size * 1032
 	case format.Zstd:
@@ -71,10 +72,12 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 			n, err = readToEnd(dst, d.brotli)
 		}
 	case format.Lz4, format.Lz4Raw:
-		if codec == format.Lz4 && decodeHadoopLZ4(dst, src) {
+		if codec == format.Lz4 && decodeHadoop(dst, src, lz4.UncompressBlock) {
 			return nil
 		}
 		n, err = lz4.UncompressBlock(src, dst)
+	case format.LZO:
+		n, err = decodeLZO(dst, src)
 	default:
 		return unsupported("the compression codec %v", codec)
 	}
@@ -107,9 +110,32 @@ func readToEnd(dst []byte, r io.Reader) (int, error) {
 	return n + int(more), err
 }
 
-// decodeHadoopLZ4 reports whether src is in Hadoop's framing: blocks behind their sizes, each of LZ4 pieces behind theirs.
-// Writers disagreed on whether the deprecated codec means that or one bare piece.
-func decodeHadoopLZ4(dst, src []byte) bool {
+// decodeLZO reads LZO1X in each framing that writers chose, since the format names none.
+// A bare stream may begin as either of the others does, so only decoding tells them apart.
+func decodeLZO(dst, src []byte) (int, error) {
+	if decodeHadoop(dst, src, lzo.Decompress) || decodePythonLZO(dst, src) {
+		return len(dst), nil
+	}
+	n, err := lzo.Decompress(src, dst)
+	if err != nil {
+		return 0, errors.New("a page is not valid LZO")
+	}
+	return n, nil
+}
+
+// decodePythonLZO reports whether src is as fastparquet has python-lzo write it: a byte for the level, the size, and one piece.
+func decodePythonLZO(dst, src []byte) bool {
+	const fast, best, header = 0xf0, 0xf1, 5
+	if len(src) < header || src[0] != fast && src[0] != best || int(binary.BigEndian.Uint32(src[1:])) != len(dst) {
+		return false
+	}
+	n, err := lzo.Decompress(src[header:], dst)
+	return err == nil && n == len(dst)
+}
+
+// decodeHadoop reports whether src is in Hadoop's framing: blocks behind their sizes, each of compressed pieces behind theirs.
+// Writers disagreed on whether LZO and the deprecated LZ4 mean that or one bare piece.
+func decodeHadoop(dst, src []byte, decodePiece func(src, dst []byte) (int, error)) bool {
 	var block []byte // what is left to fill of it
 	for len(src) >= 4 {
 		size := int(binary.BigEndian.Uint32(src))
@@ -119,7 +145,7 @@ func decodeHadoopLZ4(dst, src []byte) bool {
 		case len(block) == 0 || size > len(src):
 			return false
 		default:
-			n, err := lz4.UncompressBlock(src[:size], block)
+			n, err := decodePiece(src[:size], block)
 			if err != nil {
 				return false
 			}

@@ -100,7 +100,7 @@ func TestEveryFramingOfACodec(t *testing.T) {
 func TestAChunkThatCannotBeReadSparesTheOthers(t *testing.T) {
 	sound := parquettest.Encode(t, []parquettest.Column{parquettest.Ints("a", 1), parquettest.Ints("b", 2)}, pq.DataPageVersion(1))
 	for word, edit := range map[string]func(*format.ColumnChunk){
-		"LZO":          func(c *format.ColumnChunk) { c.MetaData.Codec = format.LZO },
+		"codec":        func(c *format.ColumnChunk) { c.MetaData.Codec = 99 },
 		"another file": func(c *format.ColumnChunk) { c.FilePath = "elsewhere" },
 		"encryption":   func(c *format.ColumnChunk) { c.CryptoMetadata.Value = &format.EncryptionWithFooterKey{} },
 	} {
@@ -115,7 +115,7 @@ func TestAChunkThatCannotBeReadSparesTheOthers(t *testing.T) {
 }
 
 func TestAHeaderCannotClaimMoreThanItsDataHolds(t *testing.T) {
-	for _, codec := range []format.CompressionCodec{format.Uncompressed, format.Snappy, format.Gzip, format.Lz4Raw, format.Zstd} {
+	for _, codec := range []format.CompressionCodec{format.Uncompressed, format.Snappy, format.Gzip, format.Lz4Raw, format.LZO, format.Zstd} {
 		slots := slices.Repeat([]slot{parquettest.Int64(0, 0, 7)}, 1<<15)
 		raw := parquettest.Raw{Schema: "required int64 x;", Rows: len(slots), Leaves: [][]slot{slots}, Codec: codec, Compress: func(data []byte) []byte { return data[:4] }}
 		file, footer := mustOpen(t, raw.Encode(t))

@@ -28,6 +28,9 @@ func FuzzDecoder(f *testing.F) {
 		}
 	}
 	f.Add(parquettest.Raw{Schema: "repeated fixed(12) x (INTERVAL);", Rows: 1, Leaves: [][]slot{{{Definition: 1, Plain: words(1, 2, 3)}}}}.Encode(f))
+	for _, data := range lzoFiles(f) {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		const limit = 16 << 20
 		var before, after runtime.MemStats
