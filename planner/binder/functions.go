@@ -44,6 +44,9 @@ var specialForms = [][3]string{
 	{"Session", "version() → varchar", "Gives the release of Shoal that coordinates the statement."},
 }
 
+// nameIn returns the name with which a usage begins.
+func nameIn(usage string) string { return usage[:strings.IndexAny(usage, "([ ")] }
+
 // Functions returns every way to call a function, in the order of their names. Callers must not change it.
 var Functions = sync.OnceValue(func() (all []Function) {
 	for _, f := range functions.All() {
@@ -53,7 +56,7 @@ var Functions = sync.OnceValue(func() (all []Function) {
 		all = append(all, Function{f.Name, "scalar", f.Family, f.Name + "(" + f.Arguments + ") → " + f.Result, f.Does})
 	}
 	for _, form := range specialForms {
-		all = append(all, Function{form[1][:strings.IndexAny(form[1], "([ ")], "scalar", form[0], form[1], form[2]})
+		all = append(all, Function{nameIn(form[1]), "scalar", form[0], form[1], form[2]})
 	}
 	for _, name := range aggregate.Names() {
 		for _, usage := range aggregate.Forms(name) {
@@ -68,12 +71,12 @@ var Functions = sync.OnceValue(func() (all []Function) {
 })
 
 var (
-	scalarNames = sync.OnceValue(func() (names []string) {
-		for _, f := range Functions() {
-			if f.Kind == "scalar" {
-				names = append(names, f.Name)
-			}
+	scalarNames = sync.OnceValue(func() []string {
+		names := functions.Names()
+		for _, form := range specialForms {
+			names = append(names, nameIn(form[1]))
 		}
+		slices.Sort(names)
 		return slices.Compact(names)
 	})
 	windowNames = sync.OnceValue(window.Names)
