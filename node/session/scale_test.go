@@ -2,21 +2,12 @@ package session_test
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
 	"shoal/catalog/sqlerr"
+	"shoal/planner/plantest"
 )
-
-// spell joins n copies of pattern, in which # counts from 0 and @ from 1.
-func spell(n int, pattern, separator string) string {
-	parts := make([]string, n)
-	for i := range parts {
-		parts[i] = strings.ReplaceAll(strings.ReplaceAll(pattern, "#", strconv.Itoa(i)), "@", strconv.Itoa(i+1))
-	}
-	return strings.Join(parts, separator)
-}
 
 // A shape is a statement that grows with n, up to size.
 type shape struct {
@@ -32,23 +23,25 @@ func numbers(int) string {
 }
 
 func wideTable(n int) string {
-	return fmt.Sprintf("CREATE TABLE w (%s); INSERT INTO w VALUES (%s), (%s)", spell(n, "c# bigint", ", "), spell(n, "#", ", "), spell(n, "@", ", "))
+	return fmt.Sprintf("CREATE TABLE w (%s); INSERT INTO w VALUES (%s), (%s)", plantest.Repeat(n, "c# bigint", ", "), plantest.Repeat(n, "#", ", "), plantest.Repeat(n, "@", ", "))
 }
 
 func manyTables(n int) string {
-	return spell(n, "CREATE TABLE t# AS SELECT x AS a, x AS b FROM UNNEST(sequence(1, @)) u (x)", "; ")
+	return plantest.Repeat(n, "CREATE TABLE t# AS SELECT x AS a, x AS b FROM UNNEST(sequence(1, @)) u (x)", "; ")
 }
 
 func listShape(name, format, pattern, separator, want string) shape {
-	return shape{name, 100_000, numbers, func(n int) string { return fmt.Sprintf(format, spell(n, pattern, separator)) }, want}
+	return shape{name, 100_000, numbers, func(n int) string { return fmt.Sprintf(format, plantest.Repeat(n, pattern, separator)) }, want}
 }
 
 func wideShape(name, format, pattern, separator, want string) shape {
-	return shape{name, 5000, wideTable, func(n int) string { return strings.ReplaceAll(format, "%s", spell(n, pattern, separator)) }, want}
+	return shape{name, 5000, wideTable, func(n int) string { return strings.ReplaceAll(format, "%s", plantest.Repeat(n, pattern, separator)) }, want}
 }
 
 func joinShape(name, pattern string) shape {
-	return shape{name, 64, manyTables, func(n int) string { return "SELECT t0.b, count(*) FROM t0 " + spell(n-1, pattern, " ") + " GROUP BY 1" }, "1 | 1\n"}
+	return shape{name, 64, manyTables, func(n int) string {
+		return "SELECT t0.b, count(*) FROM t0 " + plantest.Repeat(n-1, pattern, " ") + " GROUP BY 1"
+	}, "1 | 1\n"}
 }
 
 // denseJoinShape has a condition between every two tables.
@@ -56,7 +49,7 @@ func denseJoinShape(name, pattern string) shape {
 	return shape{name, 64, manyTables, func(n int) string {
 		var sql strings.Builder
 		for i := 1; i < n; i++ {
-			fmt.Fprintf(&sql, " JOIN t%d ON %s", i, spell(i, fmt.Sprintf(pattern, i), " AND "))
+			fmt.Fprintf(&sql, " JOIN t%d ON %s", i, plantest.Repeat(i, fmt.Sprintf(pattern, i), " AND "))
 		}
 		return "SELECT count(*) FROM t0" + sql.String()
 	}, "1\n"}
@@ -149,11 +142,11 @@ func TestStatementsPastALimitAreRefused(t *testing.T) {
 		"joins":       "SELECT 1 FROM " + nest("", "t", " CROSS JOIN t"),
 		"right joins": "SELECT 1 FROM " + nest("t JOIN ", "t", " ON true"),
 		"sets":        nest("", "SELECT 1", " UNION SELECT 1 EXCEPT SELECT 1"),
-		"columns":     "SELECT " + spell(n, "#", ", "),
+		"columns":     "SELECT " + plantest.Repeat(n, "#", ", "),
 		"JSON path":   "SELECT json_value('1', 'lax " + nest("(", "$", ")") + "')",
-		"doubling":    "WITH t0 AS (SELECT 1), " + spell(60, "t@ AS (TABLE t# UNION ALL TABLE t#)", ", ") + " TABLE t60",
-		"deepening":   "WITH t0 AS (SELECT 1 AS a), " + spell(200, "t@ AS (SELECT ARRAY[a] AS a FROM t#)", ", ") + " TABLE t200",
-		"widening":    "WITH t0 AS (SELECT 1 AS a), " + spell(60, "t@ AS (SELECT ROW(a, a) AS a FROM t#)", ", ") + " TABLE t60",
+		"doubling":    "WITH t0 AS (SELECT 1), " + plantest.Repeat(60, "t@ AS (TABLE t# UNION ALL TABLE t#)", ", ") + " TABLE t60",
+		"deepening":   "WITH t0 AS (SELECT 1 AS a), " + plantest.Repeat(200, "t@ AS (SELECT ARRAY[a] AS a FROM t#)", ", ") + " TABLE t200",
+		"widening":    "WITH t0 AS (SELECT 1 AS a), " + plantest.Repeat(60, "t@ AS (SELECT ROW(a, a) AS a FROM t#)", ", ") + " TABLE t60",
 		"recursion":   "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n FROM r) SELECT count(*) FROM r",
 	} {
 		if err := c.runOne(t.Context(), sql, new(strings.Builder)); !sqlerr.Is(err, sqlerr.LimitExceeded) {

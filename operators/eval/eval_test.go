@@ -93,7 +93,7 @@ type trial struct {
 func newTrial(t *testing.T, g *generator, exprs ...*expr.Expr) *trial {
 	tr := &trial{generator: g, exprs: exprs}
 rows:
-	for _, row := range g.rows(24) {
+	for _, row := range vectortest.Arguments(g.Rand, expr.Refs(g.columns), 24, 6, g.value) {
 		var result []types.Value
 		for _, e := range exprs {
 			value, err := reference(e, row)

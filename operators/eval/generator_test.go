@@ -181,19 +181,5 @@ func (g *generator) call(depth int) *expr.Expr {
 	}
 }
 
-// rows returns values for the columns, of which some are constant.
-func (g *generator) rows(n int) [][]types.Value {
-	rows := make([][]types.Value, n)
-	for _, c := range g.columns {
-		value, constant := g.value(c.Type), g.IntN(6) == 0
-		for i := range rows {
-			if rows[i] = append(rows[i], value); !constant {
-				value = g.value(c.Type)
-			}
-		}
-	}
-	return rows
-}
-
 // fits reports whether v keeps the promises of its type.
 func fits(v *vector.Vector, t types.Type) bool { return v.Type == t && v.Layout <= vector.Widest(t) }

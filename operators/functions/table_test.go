@@ -15,6 +15,7 @@ import (
 	"shoal/operators/expr"
 	"shoal/operators/nested"
 	"shoal/operators/vector"
+	"shoal/operators/vector/vectortest"
 )
 
 // TestOverloads holds every overload to its declaration. Package eval tests those that take lambdas, and the planner's own.
@@ -68,7 +69,7 @@ func (s sampler) check(t *testing.T, e *expr.Expr) {
 	}()
 	call, _ := Bind(e)
 	for range 3 {
-		rows = s.rows(e)
+		rows = vectortest.Arguments(s.Rand, e.Args, 8, 3, s.value)
 		var want []types.Value
 		var failing []types.Value
 		rows = slices.DeleteFunc(rows, func(row []types.Value) bool {
@@ -199,20 +200,6 @@ func (s sampler) call(name string, f *function) *expr.Expr {
 		}
 	}
 	return nil
-}
-
-// rows returns arguments for e, of which some are the same in all rows.
-func (s sampler) rows(e *expr.Expr) [][]types.Value {
-	rows := make([][]types.Value, 8)
-	for _, arg := range e.Args {
-		value, constant := s.value(arg.Type), s.IntN(3) == 0
-		for i := range rows {
-			if rows[i] = append(rows[i], value); !constant {
-				value = s.value(arg.Type)
-			}
-		}
-	}
-	return rows
 }
 
 // columns lays rows out in any encoding and width. Under their NULLs it puts the failing row, if there is one.

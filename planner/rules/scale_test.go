@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -9,24 +8,16 @@ import (
 	"shoal/planner/plantest"
 )
 
-func repeated(count int, format, separator string) string {
-	parts := make([]string, count)
-	for i := range parts {
-		parts[i] = fmt.Sprintf(format, i)
-	}
-	return strings.Join(parts, separator)
-}
-
 // largeQueries are shapes that a careless rule would take quadratic or exponential time over.
 func largeQueries() map[string]string {
 	return map[string]string{
-		"union":       "SELECT * FROM (" + repeated(1000, "SELECT k, %d AS n FROM a", " UNION ALL ") + ") WHERE k > n",
-		"in":          "SELECT x FROM a JOIN c ON k = ck WHERE k IN (" + repeated(10_000, "%d", ", ") + ")",
-		"array":       "SELECT i FROM n, UNNEST(ARRAY[" + repeated(2000, "nk + %d", ", ") + "]) u(i) WHERE ints IN (" + repeated(2000, "ARRAY[%d]", ", ") + ")",
-		"or":          "SELECT x FROM a JOIN c ON k = ck WHERE " + repeated(10_000, "(x = %d AND cx = %[1]d)", " OR "),
-		"and":         "SELECT x FROM a JOIN c ON k = ck WHERE " + repeated(10_000, "k <> %d", " AND "),
+		"union":       "SELECT * FROM (" + plantest.Repeat(1000, "SELECT k, # AS n FROM a", " UNION ALL ") + ") WHERE k > n",
+		"in":          "SELECT x FROM a JOIN c ON k = ck WHERE k IN (" + plantest.Repeat(10_000, "#", ", ") + ")",
+		"array":       "SELECT i FROM n, UNNEST(ARRAY[" + plantest.Repeat(2000, "nk + #", ", ") + "]) u(i) WHERE ints IN (" + plantest.Repeat(2000, "ARRAY[#]", ", ") + ")",
+		"or":          "SELECT x FROM a JOIN c ON k = ck WHERE " + plantest.Repeat(10_000, "(x = # AND cx = #)", " OR "),
+		"and":         "SELECT x FROM a JOIN c ON k = ck WHERE " + plantest.Repeat(10_000, "k <> #", " AND "),
 		"projections": "SELECT v FROM (" + strings.Repeat("SELECT v + v AS v FROM (", 40) + "SELECT x AS v FROM a" + strings.Repeat(")", 41) + " WHERE v > 0",
-		"subqueries":  "SELECT k FROM a WHERE " + repeated(40, "x > (SELECT sum(%d / bx) FROM b WHERE bk < k)", " AND "),
+		"subqueries":  "SELECT k FROM a WHERE " + plantest.Repeat(40, "x > (SELECT sum(# / bx) FROM b WHERE bk < k)", " AND "),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"shoal/catalog/types"
+	"shoal/operators/expr"
 	"shoal/operators/vector"
 )
 
@@ -151,6 +152,20 @@ func Table(r *rand.Rand, columns []types.Type, n, distinct int) [][]types.Value 
 	for _, t := range columns {
 		for i, value := range Values(r, t, n, distinct) {
 			rows[i] = append(rows[i], value)
+		}
+	}
+	return rows
+}
+
+// Arguments returns n rows of values for args, drawn by value. About one column in every so many is constant.
+func Arguments(r *rand.Rand, args []*expr.Expr, n, constantEvery int, value func(types.Type) types.Value) [][]types.Value {
+	rows := make([][]types.Value, n)
+	for _, arg := range args {
+		v, constant := value(arg.Type), r.IntN(constantEvery) == 0
+		for i := range rows {
+			if rows[i] = append(rows[i], v); !constant {
+				v = value(arg.Type)
+			}
 		}
 	}
 	return rows
