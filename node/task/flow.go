@@ -78,23 +78,19 @@ func (c *compiler) arrange(n *plan.Node, rows flow, exprs []*expr.Expr) flow {
 }
 
 // inputs is the expressions that an operator wants as columns.
-type inputs struct {
-	exprs []*expr.Expr
-	index expr.Index
-}
+type inputs struct{ expr.Index }
 
-func inputsOf(columns []expr.Column) inputs { return inputs{exprs: expr.Refs(columns)} }
+func inputsOf(columns []expr.Column) inputs { return inputs{expr.Index{Exprs: expr.Refs(columns)}} }
 
 // position returns where e is, adding it if need be.
 func (in *inputs) position(e *expr.Expr) int {
 	// Two calls of a function such as random() are two values, so only columns are shared.
 	if e.Op == expr.OpColumn {
-		if i := in.index.Find(in.exprs, e); i >= 0 {
-			return i
-		}
+		at, _ := in.Add(e)
+		return at
 	}
-	in.exprs = append(in.exprs, e)
-	return len(in.exprs) - 1
+	in.Exprs = append(in.Exprs, e)
+	return len(in.Exprs) - 1
 }
 
 func (in *inputs) positions(exprs []*expr.Expr) []int {
@@ -107,5 +103,5 @@ func (in *inputs) positions(exprs []*expr.Expr) []int {
 
 // compute returns the flow of a plan with exactly in as its columns, in work done for n.
 func (c *compiler) compute(n, input *plan.Node, in inputs) flow {
-	return c.arrange(n, c.compile(input, expr.Reads(in.exprs...)), in.exprs)
+	return c.arrange(n, c.compile(input, expr.Reads(in.Exprs...)), in.Exprs)
 }

@@ -23,12 +23,12 @@ func (c *compiler) join(n *plan.Node, op *plan.Join, needed expr.ColumnSet) flow
 		leftInputs.position(key.Left)
 	}
 	// The left input is arranged only if a key must be computed: its other columns cost nothing.
-	left := c.compile(n.Inputs[0], expr.Reads(leftInputs.exprs...))
+	left := c.compile(n.Inputs[0], expr.Reads(leftInputs.Exprs...))
 	leftInputs = inputsOf(left.columns)
 	for _, key := range op.Keys {
 		spec.Keys = append(spec.Keys, join.Key{Left: leftInputs.position(key.Left), Right: rightInputs.position(key.Right), NullsMatch: key.NullsMatch})
 	}
-	left = c.arrange(n, left, leftInputs.exprs)
+	left = c.arrange(n, left, leftInputs.Exprs)
 	spec.Left = left.columns
 	if c.loop.buildsOnce(n, op) {
 		return c.loop.probe(c, n, left, spec, rightInputs)

@@ -39,8 +39,8 @@ func (c *compiler) recursive(n *plan.Node, op *plan.Recursive) flow {
 	}
 	scope := c.newScope(n)
 	in, keys := l.collected(0)
-	columns := make([]types.Type, len(in.exprs))
-	for i, e := range in.exprs {
+	columns := make([]types.Type, len(in.Exprs))
+	for i, e := range in.Exprs {
 		columns[i] = e.Type
 	}
 	l.rounds = fixpoint.New(scope, columns, len(op.Columns), keys)

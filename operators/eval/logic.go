@@ -27,19 +27,18 @@ type term struct {
 // terms compiles args. If all of them must pass, ranges of one subject become one.
 func (c compiler) terms(args []*expr.Expr, want, allMustPass bool) (t terms) {
 	var (
-		subjects []*expr.Expr
-		ranges   []*valueRange
-		index    expr.Index
+		subjects expr.Index
+		ranges   []*valueRange // of each subject
 	)
 	args, harmless := harmlessFirst(args)
 	for i, arg := range args {
 		var f filter
 		if subject, r, ok := asRange(arg, want); ok && allMustPass && r.inside && functions.Deterministic(subject) {
-			if known := index.Find(subjects, subject); known >= 0 {
-				ranges[known].intersect(r)
+			if at, isNew := subjects.Add(subject); !isNew {
+				ranges[at].intersect(r)
 				continue
 			}
-			subjects, ranges, f = append(subjects, subject), append(ranges, r), &check{subject: c.subject(subject), test: r}
+			ranges, f = append(ranges, r), &check{subject: c.subject(subject), test: r}
 		} else {
 			f = c.filter(arg, want)
 		}

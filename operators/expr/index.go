@@ -6,28 +6,51 @@ import (
 	"slices"
 )
 
-// An Index finds expressions in one list, which may only grow, in time that does not depend on its length.
-// The zero Index is ready for use.
+// An Index is a list of expressions in which finding one takes time that does not depend on its length.
+// The zero Index is empty and ready for use.
 type Index struct {
+	// Exprs may be appended to, even with repeats, but not changed otherwise.
+	Exprs   []*Expr
 	buckets map[uint64][]int
 	indexed int
 }
 
-// Find returns the first position in list of an expression that is the [Same] as e, or -1.
-func (x *Index) Find(list []*Expr, e *Expr) int {
+// IndexOf returns an index of exprs without their repeats.
+func IndexOf(exprs ...*Expr) *Index {
+	x := new(Index)
+	for _, e := range exprs {
+		x.Add(e)
+	}
+	return x
+}
+
+// Add returns the first position of e, which it appends if it is new.
+func (x *Index) Add(e *Expr) (at int, isNew bool) {
+	if at := x.Find(e); at >= 0 {
+		return at, false
+	}
+	x.Exprs = append(x.Exprs, e)
+	return len(x.Exprs) - 1, true
+}
+
+// Has reports whether [Index.Find] finds e.
+func (x *Index) Has(e *Expr) bool { return x.Find(e) >= 0 }
+
+// Find returns the first position of an expression that is the [Same] as e, or -1.
+func (x *Index) Find(e *Expr) int {
 	const short = 16 // comparing fails sooner than hashing ends
-	if len(list) <= short {
-		return slices.IndexFunc(list, func(other *Expr) bool { return Same(other, e) })
+	if len(x.Exprs) <= short {
+		return slices.IndexFunc(x.Exprs, func(other *Expr) bool { return Same(other, e) })
 	}
 	if x.buckets == nil {
-		x.buckets = make(map[uint64][]int, len(list))
+		x.buckets = make(map[uint64][]int, len(x.Exprs))
 	}
-	for ; x.indexed < len(list); x.indexed++ {
-		hash := Hash(list[x.indexed])
+	for ; x.indexed < len(x.Exprs); x.indexed++ {
+		hash := Hash(x.Exprs[x.indexed])
 		x.buckets[hash] = append(x.buckets[hash], x.indexed)
 	}
 	for _, at := range x.buckets[Hash(e)] {
-		if Same(list[at], e) {
+		if Same(x.Exprs[at], e) {
 			return at
 		}
 	}

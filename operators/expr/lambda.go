@@ -24,16 +24,15 @@ func Close(params []Column, body *Expr, hoist func(*Expr) bool) *Expr {
 	for _, param := range params {
 		declare(param.Name, param.Ref())
 	}
-	known := Refs(params)
+	known := Index{Exprs: Refs(params)}
 	var enclose func(part *Expr) *Expr
 	enclose = func(part *Expr) *Expr {
 		switch reads := Reads(part); {
 		case reads.Empty():
 			return part
 		case part.Op == OpColumn, part.Op != OpLambda && reads.Intersect(own).Empty() && hoist(part):
-			i := slices.IndexFunc(known, func(other *Expr) bool { return Same(other, part) })
-			if i < 0 {
-				i, known = len(known), append(known, part)
+			i, isNew := known.Add(part)
+			if isNew {
 				declare("captured", part)
 			}
 			return l.Inputs[i].Ref()
@@ -45,7 +44,7 @@ func Close(params []Column, body *Expr, hoist func(*Expr) bool) *Expr {
 		return part.WithArgs(args...)
 	}
 	l.Body = enclose(body)
-	e.Args = known[len(params):]
+	e.Args = known.Exprs[len(params):]
 	return e
 }
 

@@ -60,5 +60,7 @@ func (l *lookups) indexIn(project *plan.Project, e *expr.Expr) int {
 	if l.computed[project] == nil {
 		l.computed[project] = new(expr.Index)
 	}
-	return l.computed[project].Find(project.Exprs, e)
+	index := l.computed[project]
+	index.Exprs = project.Exprs
+	return index.Find(e)
 }

@@ -39,7 +39,7 @@ func (c *clause) orderWithin(call *syntax.Call, args []*expr.Expr, m *plan.Measu
 		if check(item.Expr, functions.RequireOrder(keys[i].Type)); !m.Distinct {
 			continue
 		}
-		at := new(expr.Index).Find(args, keys[i])
+		at := slices.IndexFunc(args, func(arg *expr.Expr) bool { return expr.Same(arg, keys[i]) })
 		if at < 0 {
 			fail(item.Expr, sqlerr.Grouping, "with DISTINCT, the ORDER BY of %s can have only its arguments", m.Function.Name)
 		}

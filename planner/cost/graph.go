@@ -27,9 +27,8 @@ type graph struct {
 	predicates []predicate
 	// all has the columns of every relation.
 	all estimate
-	// members are the expressions in any class.
-	members     []*expr.Expr
-	memberIndex expr.Index
+	// members are the expressions in any class. They spare a join on thousands of keys a search of all classes for each.
+	members expr.Index
 	// keys is scratch space.
 	keys []keyPair
 }
@@ -205,14 +204,14 @@ func (g *graph) equate(a, b operand) {
 }
 
 func (g *graph) classOf(x operand) int {
-	if g.memberIndex.Find(g.members, x.expr) >= 0 {
+	if _, isNew := g.members.Add(x.expr); !isNew {
 		for i, c := range g.classes {
 			if slices.ContainsFunc(c.members, func(member operand) bool { return member.needs == x.needs && expr.Same(member.expr, x.expr) }) {
 				return i
 			}
 		}
 	}
-	g.members, g.classes = append(g.members, x.expr), append(g.classes, class{members: []operand{x}})
+	g.classes = append(g.classes, class{members: []operand{x}})
 	return len(g.classes) - 1
 }
 

@@ -35,15 +35,15 @@ func inferAcross(j *plan.Join, holding [2][]*expr.Expr) (inferred [2][]*expr.Exp
 			if keepsUnpaired(j.Kind, to) || source.Op != expr.OpColumn || !harmless(target) {
 				continue
 			}
-			var known *exprMap
+			var known *expr.Index
 			for _, term := range holding[1-to] {
 				if soleColumn(term) != source.Column || !harmless(term) {
 					continue
 				}
 				if known == nil {
-					known = newExprMap(holding[to]...)
+					known = expr.IndexOf(holding[to]...)
 				}
-				if copied := restate(term, source, target); copied != nil && !known.has(copied) {
+				if copied := restate(term, source, target); copied != nil && !known.Has(copied) {
 					inferred[to] = append(inferred[to], copied)
 				}
 			}

@@ -32,7 +32,7 @@ func mergeMeasures(n *plan.Node, _ *plan.IDs) *plan.Node {
 
 // repeats finds the columns that an operator would compute twice. The zero value is ready for use.
 type repeats struct {
-	calls   *exprMap
+	calls   *expr.Index
 	outputs []expr.Column
 	copies  definitions
 }
@@ -40,13 +40,13 @@ type repeats struct {
 // isFirst reports whether output is the first to be made by this function of these operands, of which options may be nil.
 func (r *repeats) isFirst(output expr.Column, function string, args []*expr.Expr, options ...*expr.Expr) bool {
 	if r.calls == nil {
-		r.calls, r.copies = newExprMap(), definitions{}
+		r.calls, r.copies = expr.IndexOf(), definitions{}
 	}
 	operands := append(mapped(options, func(e *expr.Expr) *expr.Expr { return cmp.Or(e, expr.Bool(true)) }), args...)
 	if !all(operands, functions.Deterministic) {
 		return true
 	}
-	at, first := r.calls.add(expr.Call(function, output.Type, operands...))
+	at, first := r.calls.Add(expr.Call(function, output.Type, operands...))
 	if first {
 		r.outputs = append(r.outputs, output)
 	} else {

@@ -116,9 +116,9 @@ func (s *summary) absorb(other *summary) {
 
 func (s *summary) build() *plan.Node {
 	wanted := simplifyConnective(expr.OpOr, mapped(s.parts, func(part summaryPart) *expr.Expr { return part.condition }))
-	applied, op := newExprMap(wanted.Terms(expr.OpAnd)...), &plan.Aggregate{}
+	applied, op := expr.IndexOf(wanted.Terms(expr.OpAnd)...), &plan.Aggregate{}
 	for _, part := range s.parts {
-		own := kept(part.condition.Terms(expr.OpAnd), func(term *expr.Expr) bool { return !applied.has(term) })
+		own := kept(part.condition.Terms(expr.OpAnd), func(term *expr.Expr) bool { return !applied.Has(term) })
 		for _, m := range part.measures {
 			m.Filter = conjoin(append(slices.Clip(own), m.Filter))
 			op.Measures = append(op.Measures, m)

@@ -39,7 +39,7 @@ type joinPusher struct {
 	// residual is the join's new condition.
 	residual []*expr.Expr
 	// equalities are those of its keys.
-	equalities exprMap
+	equalities expr.Index
 }
 
 func pushIntoJoin(n *plan.Node, op *plan.Join, above []*expr.Expr) *plan.Node {
@@ -62,7 +62,7 @@ func pushIntoJoin(n *plan.Node, op *plan.Join, above []*expr.Expr) *plan.Node {
 	}
 	p.join.Keys = slices.Clip(op.Keys)
 	for _, key := range op.Keys {
-		p.equalities.add(key.Equality())
+		p.equalities.Add(key.Equality())
 	}
 	leading := neededForKeys(n, own)
 	for i, term := range own {
@@ -120,7 +120,7 @@ func (p *joinPusher) place(term *expr.Expr, mayFail bool) bool {
 	if !ok {
 		return false
 	}
-	if _, isNew := p.equalities.add(key.Equality()); isNew {
+	if _, isNew := p.equalities.Add(key.Equality()); isNew {
 		p.join.Keys = append(p.join.Keys, key)
 	}
 	return true

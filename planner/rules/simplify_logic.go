@@ -33,13 +33,13 @@ func factor(alternatives []*expr.Expr) *expr.Expr {
 	}
 	common := kept(alternatives[0].Terms(expr.OpAnd), harmless)
 	for _, alternative := range alternatives[1:] {
-		if common = kept(common, newExprMap(alternative.Terms(expr.OpAnd)...).has); len(common) == 0 {
+		if common = kept(common, expr.IndexOf(alternative.Terms(expr.OpAnd)...).Has); len(common) == 0 {
 			return nil
 		}
 	}
-	shared := newExprMap(common...)
+	shared := expr.IndexOf(common...)
 	rest := mapped(alternatives, func(alternative *expr.Expr) *expr.Expr {
-		return expr.And(kept(alternative.Terms(expr.OpAnd), func(term *expr.Expr) bool { return !shared.has(term) })...)
+		return expr.And(kept(alternative.Terms(expr.OpAnd), func(term *expr.Expr) bool { return !shared.Has(term) })...)
 	})
 	return simplifyConnective(expr.OpAnd, append(common, simplifyConnective(expr.OpOr, rest)))
 }
@@ -51,14 +51,14 @@ func gatherEqualities(alternatives []*expr.Expr) (gathered []*expr.Expr) {
 		args        []*expr.Expr
 	}
 	var lists []list
-	subjects := newExprMap()
+	subjects := expr.IndexOf()
 	for _, alternative := range alternatives {
 		values, ok := listedValues(alternative)
 		if !ok {
 			gathered = append(gathered, alternative)
 			continue
 		}
-		i, first := subjects.add(alternative.Args[0])
+		i, first := subjects.Add(alternative.Args[0])
 		if first {
 			lists = append(lists, list{at: len(gathered), args: []*expr.Expr{alternative.Args[0]}})
 			gathered = append(gathered, alternative)

@@ -63,31 +63,6 @@ func comparesToLiteral(e *expr.Expr) bool {
 	return isComparison(e) && e.Args[0].Op == expr.OpColumn && isLiteral(e.Args[1]) && !isNull(e.Args[1])
 }
 
-// An exprMap numbers distinct expressions in the order in which they are added.
-type exprMap struct {
-	exprs []*expr.Expr
-	index expr.Index
-}
-
-func newExprMap(exprs ...*expr.Expr) *exprMap {
-	m := &exprMap{}
-	for _, e := range exprs {
-		m.add(e)
-	}
-	return m
-}
-
-// add returns the number of e, and whether it is new.
-func (m *exprMap) add(e *expr.Expr) (int, bool) {
-	if at := m.index.Find(m.exprs, e); at >= 0 {
-		return at, false
-	}
-	m.exprs = append(m.exprs, e)
-	return len(m.exprs) - 1, true
-}
-
-func (m *exprMap) has(e *expr.Expr) bool { return m.index.Find(m.exprs, e) >= 0 }
-
 func containsExpr(exprs []*expr.Expr, e *expr.Expr) bool {
 	return slices.ContainsFunc(exprs, func(other *expr.Expr) bool { return expr.Same(other, e) })
 }
@@ -97,9 +72,9 @@ func withoutRepeats(exprs []*expr.Expr) []*expr.Expr {
 	if len(exprs) < 2 {
 		return exprs
 	}
-	seen := newExprMap()
+	seen := expr.IndexOf()
 	return kept(exprs, func(e *expr.Expr) bool {
-		_, first := seen.add(e)
+		_, first := seen.Add(e)
 		return first || !functions.Deterministic(e)
 	})
 }
