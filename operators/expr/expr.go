@@ -74,7 +74,7 @@ type Expr struct {
 	Column ColumnID    `cbor:"4,keyasint,omitzero"`
 	Value  types.Value `cbor:"5,keyasint,omitzero"`
 	Args   []*Expr     `cbor:"6,keyasint,omitzero"`
-	// Now is when the statement began, in its session's zone. Only the calls and casts that may depend on it have it.
+	// Now is when the statement began, in its session's zone. A call or a cast has only the parts that it may depend on.
 	Now    calendar.Moment `cbor:"15,keyasint,omitzero"`
 	Lambda *Lambda         `cbor:"8,keyasint,omitzero"`
 }

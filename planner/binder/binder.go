@@ -45,6 +45,8 @@ type binder struct {
 	// lets are the values that the expressions being bound read under a name, so as to compute them once.
 	lets []let
 
+	momentary bool // see [plan.Query]
+
 	at                  syntax.Node // the innermost node being bound
 	depth, nodes, terms int
 }
@@ -59,7 +61,7 @@ func bind[T any](ctx context.Context, env Env, f func(*binder, scope) T) (result
 }
 
 func (b *binder) result(r relation) *plan.Query {
-	return &plan.Query{Root: r.node, Schema: r.schema(), IDs: b.ids}
+	return &plan.Query{Root: r.node, Schema: r.schema(), IDs: b.ids, Momentary: b.momentary}
 }
 
 // enter goes down into n. Its result is for the matching leave.

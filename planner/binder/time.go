@@ -25,10 +25,14 @@ func (e Env) Zone(ctx context.Context, written syntax.Expr) (calendar.Zone, erro
 	})
 }
 
-// timed gives e, a new call or cast, the statement's time and zone if its value may depend on them.
+// timed gives e, a new call or cast, the statement's zone and instant, each only if its value may depend on it.
+// The instant gives a time its date or offset, and a year of two digits its century.
 func (b *binder) timed(e *expr.Expr) *expr.Expr {
-	if e.Type.Holds(types.KindTimestampTZ, types.KindTimeTZ) || e.Op == expr.OpCast && e.Args[0].Type.Holds(types.KindTime, types.KindTimeTZ) {
-		e.Now = b.env.Now
+	switch {
+	case e.Type.Holds(types.KindTimeTZ), e.Op == expr.OpCast && e.Args[0].Type.Holds(types.KindTime, types.KindTimeTZ), e.IsCall("parse_datetime"):
+		e.Now, b.momentary = b.env.Now, true
+	case e.Type.Holds(types.KindTimestampTZ):
+		e.Now.Zone = b.env.Now.Zone
 	}
 	return e
 }
@@ -48,6 +52,7 @@ func (c *clause) currentTime(t types.Type, call *syntax.Call) *expr.Expr {
 		arity(call, 0, 0)
 	} else {
 		arity(call, 0, 1)
+		c.momentary = true
 		var precision []int
 		for _, arg := range call.Args {
 			precision = append(precision, int(c.count("a precision", arg)))

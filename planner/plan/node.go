@@ -73,6 +73,8 @@ type Query struct {
 	Schema types.Schema
 	// IDs makes the columns that rules add.
 	IDs *IDs
+	// Momentary is set by the binder if the plan holds the instant at which its statement began, and so fits no other.
+	Momentary bool
 }
 
 // IDs hands out the column ids of one query. The zero IDs is ready for use.
