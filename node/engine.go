@@ -24,6 +24,7 @@ import (
 	"shoal/node/coordinator"
 	"shoal/node/history"
 	"shoal/node/link"
+	"shoal/node/resultcache"
 	"shoal/node/session"
 	"shoal/node/system"
 	"shoal/operators/memory"
@@ -43,7 +44,7 @@ type Base struct {
 	DataDir string // empty keeps nothing
 	Secret  string // the cluster secret; an embedded engine with no DataDir needs none
 	Version string
-	Memory  int64 // that queries, the column cache and memory tables share
+	Memory  int64 // that queries, caches and memory tables share
 	Workers int
 	Logger  *slog.Logger
 
@@ -98,7 +99,7 @@ func (b Base) startEngine(catalog *store.Store, mesh link.Mesh, members func() [
 	}
 	e := &engine{Engine: &session.Engine{Store: catalog, History: queries, Admission: b.admission(), Logger: b.Logger}, pool: memory.NewPool(b.Memory)}
 	e.Scatter = b.Tests.Scatter
-	e.columns, e.spill = cache.New(e.pool), b.openSpill(e.pool)
+	e.columns, e.Results, e.spill = cache.New(e.pool), resultcache.New(e.pool), b.openSpill(e.pool)
 
 	// The catalog system reports on the coordinator, which reads from it.
 	var systemCatalog connector.Connector

@@ -88,12 +88,15 @@ func newStatus(e *engine, mesh *gossip.Mesh) *status {
 	add("tasks_running", "This peer's tasks, whichever peer coordinates them.", nil, func() int64 {
 		return int64(len(slices.DeleteFunc(e.Coordinator.Tasks(), func(t worker.Task) bool { return t.State != worker.Running })))
 	})
-	add("memory_limit_bytes", "What queries, the column cache and memory tables may hold.", nil, e.pool.Limit)
-	add("memory_used_bytes", "What queries, the column cache and memory tables hold.", nil, e.pool.Used)
+	add("memory_limit_bytes", "What queries, caches and memory tables may hold.", nil, e.pool.Limit)
+	add("memory_used_bytes", "What queries, caches and memory tables hold.", nil, e.pool.Used)
 	add("spill_bytes", "What spill files hold.", nil, e.spill.Used)
 	add("column_cache_bytes", "What the column cache holds.", nil, func() int64 { return e.columns.Stats().Bytes })
 	add("column_cache_hits_total", "Column chunks found in the cache.", nil, func() int64 { return e.columns.Stats().Hits })
 	add("column_cache_misses_total", "Column chunks not found in the cache.", nil, func() int64 { return e.columns.Stats().Misses })
+	add("result_cache_bytes", "What the result cache holds.", nil, func() int64 { return e.Results.Stats().Bytes })
+	add("result_cache_hits_total", "Queries answered from the result cache.", nil, func() int64 { return e.Results.Stats().Hits })
+	add("result_cache_misses_total", "Queries whose result was looked for and not found.", nil, func() int64 { return e.Results.Stats().Misses })
 	add("queries_running", "Running queries that this peer coordinates.", nil, func() int64 { return e.History.Counts()[history.Running] })
 	for size, queue := range map[string]*admission.Queue{"small": e.Admission.Small, "large": e.Admission.Large} {
 		labels := prometheus.Labels{"size": size}

@@ -47,7 +47,7 @@ type Stats struct {
 	Hits, Misses int64
 }
 
-// New returns a cache that takes up to half of pool. A pool has at most one.
+// New returns a cache that takes up to half of pool.
 func New(pool *memory.Pool) *Cache {
 	c := &Cache{pool: pool, capacity: pool.Limit() / 2}
 	c.chunks, _ = simplelru.NewLRU(math.MaxInt, func(_ Key, evicted *chunk) { c.release(evicted.size) })

@@ -28,6 +28,14 @@ type Local interface{ Local() }
 // The work that follows from a split of any other table is all done again if a part of it is lost.
 type Pinned interface{ Pinned() }
 
+// A Versioned is a [Table] that can prove that it has not changed. Only results of such tables are cached.
+// It must be comparable, as a pointer is.
+type Versioned interface {
+	// Version returns what the table's name will never stand for again with other rows.
+	// It describes what the splits would give if they were read now, and is not ok if that is in doubt.
+	Version(ctx context.Context) (version []byte, ok bool)
+}
+
 // A Checker is a [Connector] that can tell, when its catalog is created, whether its source is there.
 type Checker interface {
 	Check(ctx context.Context) error

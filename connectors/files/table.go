@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"crypto/sha256"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -48,6 +49,24 @@ func (t *table) Schema() types.Schema { return t.schema }
 
 // Pinned holds because a split names the version of each file.
 func (t *table) Pinned() {}
+
+// Version implements [connector.Versioned]. It identifies the files anew, since
+// one can be rewritten after the table was looked up and keep its size and footer.
+func (t *table) Version(ctx context.Context) ([]byte, bool) {
+	hash := sha256.New()
+	for _, listed := range t.files {
+		h, f, err := t.footers.open(listed.path)
+		if err != nil {
+			return nil, false
+		}
+		h.file.Close()
+		if h.key == "" || f.version != listed.version || ctx.Err() != nil {
+			return nil, false
+		}
+		hash.Write(append([]byte(h.key), 0))
+	}
+	return hash.Sum(nil), true
+}
 
 // Accepts implements [connector.Filterer].
 func (t *table) Accepts(filter *expr.Expr) bool { return sieve.Accepts(filter) }

@@ -96,6 +96,9 @@ func (t *table) column(name string) *column {
 
 func (t *table) Pinned() {}
 
+// Version implements [connector.Versioned].
+func (t *table) Version(context.Context) ([]byte, bool) { return []byte{edition}, true }
+
 func (t *table) Schema() types.Schema {
 	schema := make(types.Schema, len(t.columns))
 	for i, c := range t.columns {

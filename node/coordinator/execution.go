@@ -204,5 +204,8 @@ func (e *Execution) release() {
 	}
 }
 
+// Adopted reports whether the execution goes on from that of a lost coordinator, with the splits that it listed.
+func (e *Execution) Adopted() bool { return e.assignment.Adopts != nil }
+
 // PeakMemory returns the most that the query has held on any one peer.
 func (e *Execution) PeakMemory() int64 { return max(e.peakMemory(), e.local.PeakMemory()) }

@@ -102,7 +102,10 @@ func (c *cluster) orphanedStarJoin() (Query, *table) {
 func TestStandbyAdoptsTheWorkOfALostCoordinator(t *testing.T) {
 	simulate(t, 3, func(c *cluster) {
 		query, facts := c.orphanedStarJoin()
-		c.requireOnlyLostWorkRedone(c.startOn(c.peers[1], query), facts, "a")
+		e := c.startOn(c.peers[1], query)
+		if c.requireOnlyLostWorkRedone(e, facts, "a"); !e.Adopted() {
+			c.Error("the execution does not say that it adopted")
+		}
 	})
 }
 

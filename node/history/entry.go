@@ -54,6 +54,9 @@ func (e *Entry) Measure(rows, peakMemory int64) {
 	e.edit(func() { e.query.Rows, e.query.PeakMemory = rows, peakMemory })
 }
 
+// MarkCached records that the statement is answered from the result cache.
+func (e *Entry) MarkCached() { e.edit(func() { e.query.Cached = true }) }
+
 func (e *Entry) edit(change func()) {
 	e.history.mu.Lock()
 	defer e.history.mu.Unlock()

@@ -52,6 +52,8 @@ type Query struct {
 	ErrorCode, Error        string
 	// Unclaimed is set if it was canceled while [Planned].
 	Unclaimed bool `cbor:",omitempty"`
+	// Cached is set if its result came from the result cache.
+	Cached bool `cbor:",omitempty"`
 
 	// Attempt counts, from 1, the times that the ID has run, and ContinuedOn is the peer of
 	// the next. [History.All] works them out.

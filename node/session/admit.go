@@ -61,7 +61,7 @@ func (s *Statement) admitted(ctx context.Context, out pipeline.Sink) error {
 		}
 		out = pausing(slot, out)
 	}
-	defer context.AfterFunc(ctx, func() { close(s.stopped) })()
+	defer s.watch(ctx)()
 	return explainEnd(ctx, s.run(ctx, out))
 }
 
@@ -75,6 +75,11 @@ func (s *Statement) awaitTurn(ctx context.Context, slot *admission.Slot) error {
 // Stopped is closed when the running statement is killed or runs out of time.
 // A sink that can block must then return an error, since the statement holds its memory until it does.
 func (s *Statement) Stopped() <-chan struct{} { return s.stopped }
+
+// watch has the end of ctx close [Statement.Stopped], until stop is called.
+func (s *Statement) watch(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { close(s.stopped) })
+}
 
 // pausing returns a sink that lends the slot while out blocks.
 func pausing(slot *admission.Slot, out pipeline.Sink) pipeline.Sink {

@@ -21,6 +21,7 @@ import (
 	"shoal/node/catalogs"
 	"shoal/node/coordinator"
 	"shoal/node/history"
+	"shoal/node/resultcache"
 	"shoal/operators/expr"
 	"shoal/operators/pipeline"
 	"shoal/planner/stages"
@@ -34,6 +35,7 @@ type Engine struct {
 	Coordinator *coordinator.Coordinator
 	History     *history.History
 	Admission   Admission
+	Results     *resultcache.Cache
 	Logger      *slog.Logger
 	Scatter     bool // for tests: see [planner.Options]
 }
@@ -73,6 +75,7 @@ type Statement struct {
 	job     *job
 	entry   *history.Entry
 	plan    *stages.Plan // nil unless it runs one
+	recipe  *recipe      // nil unless its result may be cached
 	stopped chan struct{}
 	run     func(context.Context, pipeline.Sink) error
 }
@@ -137,7 +140,7 @@ func (s *Statement) Run(ctx context.Context, out pipeline.Sink) (Outcome, error)
 		defer func() { s.entry.Measure(j.rows, j.peakMemory) }()
 		ctx, cancel := j.limitTime(ctx)
 		defer cancel()
-		return s.admitted(ctx, out)
+		return s.reusing(ctx, out)
 	})
 	if err != nil {
 		return Outcome{}, j.report(err)

@@ -75,12 +75,17 @@ func (j *job) protect(query *coordinator.Query) error {
 	if query.Options.Analyze {
 		return nil // the measurements would be short, and of another peer's plan
 	}
+	basis, err := digest(j.request, j.names.Snapshot.Digest())
+	query.Basis = hex.EncodeToString(basis[:])
+	return err
+}
+
+// digest returns a hash of values that is the same on every peer.
+func digest(values ...any) (sum [sha256.Size]byte, err error) {
 	encoding, err := cbor.CoreDetEncOptions().EncMode()
 	if err != nil {
-		return err
+		return sum, err
 	}
-	basis := sha256.New()
-	err = encoding.NewEncoder(basis).Encode([]any{j.request, j.names.Snapshot.Digest()})
-	query.Basis = hex.EncodeToString(basis.Sum(nil))
-	return err
+	encoded, err := encoding.Marshal(values)
+	return sha256.Sum256(encoded), err
 }

@@ -20,7 +20,8 @@ import (
 
 // A flow is a statement that moves rows: a query, INSERT or CREATE TABLE.
 type flow struct {
-	plan *stages.Plan // nil for a table that starts empty
+	bound *plan.Query
+	plan  *stages.Plan // nil, like bound, for a table that starts empty
 	// begin, unless nil, starts the write that takes the rows. A nil write means that there is nothing to do.
 	begin func(context.Context) (connector.Write, error)
 }
@@ -38,8 +39,9 @@ func (j *job) planFlow(ctx context.Context, s syntax.Statement) (*Statement, err
 	}}
 	if !statement.Writes {
 		statement.Schema = f.plan.Schema
+		statement.recipe, err = j.recipeOf(f.bound)
 	}
-	return statement, nil
+	return statement, err
 }
 
 func explainSchema(s *syntax.Explain) types.Schema {
@@ -92,19 +94,18 @@ func (j *job) explain(ctx context.Context, s *syntax.Explain) (_ *Statement, err
 func Discard() pipeline.Sink { return pipeline.SinkFunc(func(*vector.Batch) error { return nil }) }
 
 func (j *job) newFlow(ctx context.Context, tree syntax.Statement) (f flow, err error) {
-	var q *plan.Query
 	switch s := tree.(type) {
 	case *syntax.Query:
-		q, err = j.env.Query(ctx, s)
+		f.bound, err = j.env.Query(ctx, s)
 	case *syntax.Insert:
-		q, f.begin, err = j.insert(ctx, s)
+		f.bound, f.begin, err = j.insert(ctx, s)
 	case *syntax.CreateTable:
-		q, f.begin, err = j.createTable(ctx, s)
+		f.bound, f.begin, err = j.createTable(ctx, s)
 	}
-	if err != nil || q == nil {
+	if err != nil || f.bound == nil {
 		return f, err
 	}
-	f.plan, err = planner.Plan(ctx, q, planner.Options{
+	f.plan, err = planner.Plan(ctx, f.bound, planner.Options{
 		Peers: len(j.Coordinator.Peers()), Distribute: j.settings.distribute, BroadcastLimit: j.settings.broadcastLimit,
 		Optimize: j.settings.optimize, Statistics: j.names.Statistics, Scatter: j.Scatter,
 	})
@@ -154,7 +155,7 @@ func (j *job) execute(ctx context.Context, p *stages.Plan, analyze bool, out pip
 	}
 	defer func() {
 		execution.Close()
-		j.peakMemory = execution.PeakMemory()
+		j.peakMemory, j.adopted = execution.PeakMemory(), execution.Adopted()
 	}()
 	for {
 		batch, err := execution.Next(ctx)

@@ -26,7 +26,7 @@ type job struct {
 
 	outcome          Outcome
 	rows, peakMemory int64
-	whole            bool
+	whole, adopted   bool
 }
 
 func (e *Engine) newJob(r Request) *job {

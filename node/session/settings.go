@@ -25,6 +25,7 @@ type settings struct {
 	optimize       bool
 	maxMemory      int64
 	maxRunTime     time.Duration
+	resultCache    bool
 	timeZone       calendar.Zone
 }
 
@@ -82,6 +83,10 @@ func declarations() []declaration {
 			s.maxRunTime, err = time.ParseDuration(text)
 			return err == nil && s.maxRunTime >= 0
 		},
+	}, {
+		"result_cache", "false", "true or false",
+		"Reuse a result while every input is provably unchanged",
+		func(text string, s *settings) bool { return parseBool(text, &s.resultCache) },
 	}, {
 		timeZoneSetting, calendar.UTC.String(), "a time zone such as 'Europe/Paris' or '-08:00'",
 		"The zone of the current time, and of a time or timestamp that needs one and has none",

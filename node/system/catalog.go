@@ -111,13 +111,13 @@ func fit(r row, columns types.Schema) row {
 }
 
 const queryColumns = "query_id, state, user, peer, query, created timestamp(6), started timestamp(6), ended timestamp(6), " +
-	"row_count bigint, peak_memory bigint, error_code, error, attempt bigint, continued_on"
+	"row_count bigint, peak_memory bigint, error_code, error, attempt bigint, continued_on, cached boolean"
 
 func (c *catalog) queryRows(ctx context.Context) (rows []row, _ error) {
 	for _, q := range c.History.All(ctx) {
 		rows = append(rows, slices.Concat(Texts(q.ID, string(q.State), q.User, q.Peer, q.Text),
 			optional(q.Created, q.Started, q.Ended), integers(q.Rows, q.PeakMemory), Texts(q.ErrorCode, q.Error),
-			integers(q.Attempt), Texts(q.ContinuedOn)))
+			integers(q.Attempt), Texts(q.ContinuedOn), row{types.BoolValue(q.Cached)}))
 	}
 	return rows, ctx.Err()
 }

@@ -20,7 +20,7 @@ type Pool struct {
 	limit   int64
 	used    atomic.Int64
 	charged atomic.Int64 // to accounts; the rest of used is cached
-	reclaim atomic.Pointer[func(bytes int64)]
+	caches  []func(bytes int64)
 	regions regionCache
 
 	spillAbove, mostShare int64
@@ -54,9 +54,9 @@ func (p *Pool) Limit() int64 { return p.limit }
 // Used returns the bytes that queries and caches hold.
 func (p *Pool) Used() int64 { return p.used.Load() }
 
-// OnPressure names the cache's function that gives back at least bytes, if it
-// can, with [Pool.Release]. It is called before a query is refused.
-func (p *Pool) OnPressure(reclaim func(bytes int64)) { p.reclaim.Store(&reclaim) }
+// OnPressure adds a cache's function that gives back at least bytes, if it can, with [Pool.Release].
+// Caches are added while the pool is idle, and are asked in that order before a query is refused.
+func (p *Pool) OnPressure(reclaim func(bytes int64)) { p.caches = append(p.caches, reclaim) }
 
 // TryReserve takes bytes for a cache, if they are free.
 func (p *Pool) TryReserve(bytes int64) bool {
@@ -72,11 +72,15 @@ func (p *Pool) Release(bytes int64) { p.used.Add(-bytes) }
 
 func (p *Pool) reserve(bytes int64) bool {
 	for !p.TryReserve(bytes) {
-		reclaim, before := p.reclaim.Load(), p.Used()
-		if reclaim == nil || bytes > p.limit {
+		if bytes > p.limit {
 			return false
 		}
-		(*reclaim)(before + bytes - p.limit)
+		before := p.Used()
+		for _, reclaim := range p.caches {
+			if short := bytes - p.unused(); short > 0 {
+				reclaim(short)
+			}
+		}
 		if p.Used() >= before {
 			return p.TryReserve(bytes)
 		}
