@@ -40,6 +40,8 @@ func Common(a, b Type) (Type, bool) {
 		return a, true
 	case b.HasClock() && (a.Kind >= KindTime || a.Kind >= KindDate && b.Kind < KindTime):
 		return b.WithPrecision(int(max(a.Precision, b.Precision))), true
+	case a == HyperLogLog && b == P4HyperLogLog:
+		return a, true
 	case a.IsNested() && a.Kind == b.Kind && len(a.Fields()) == len(b.Fields()):
 		return commonNested(a, b)
 	}

@@ -11,8 +11,13 @@ import (
 
 var nanElement = Element(AppendFloat(nil, math.NaN()))
 
+// Comparable reports whether users may compare values of t with =, and so group by them. Sketches of the same values can differ in bytes.
+func (t Type) Comparable() bool {
+	return !t.Holds(KindHyperLogLog, KindP4HyperLogLog, KindSetDigest, KindTDigest, KindQDigestBigInt, KindQDigestReal, KindQDigestDouble)
+}
+
 // Orderable reports whether values of t can be sorted, and compared with <.
-func (t Type) Orderable() bool { return !t.Holds(KindMap, KindJSON) }
+func (t Type) Orderable() bool { return t.Comparable() && !t.Holds(KindMap, KindJSON, KindColor) }
 
 // plain reports, quickly and not always, that a nested value holds no NULL or NaN. Both have this byte.
 func plain(value string) bool { return strings.IndexByte(value, nullTag) < 0 }

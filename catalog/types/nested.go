@@ -24,7 +24,7 @@ type children struct {
 	fields   []Field
 	spelling string
 	depth    int
-	kinds    uint32 // a bit for each kind within, at any depth
+	kinds    uint64 // a bit for each kind within, at any depth
 }
 
 // interned finds the children that are in use, by their spelling.
@@ -124,7 +124,7 @@ func (t Type) Holds(kinds ...Kind) bool {
 	return slices.ContainsFunc(kinds, func(kind Kind) bool { return t.kinds()&(1<<kind) != 0 })
 }
 
-func (t Type) kinds() uint32 {
+func (t Type) kinds() uint64 {
 	if !t.IsNested() {
 		return 1 << t.Kind
 	}

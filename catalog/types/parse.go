@@ -19,7 +19,7 @@ var kindAliases = map[string]Kind{
 }
 
 func kindNamed(name string) (Kind, bool) {
-	if i := slices.Index(kindNames[:], name); i >= 0 {
+	if i := slices.IndexFunc(kindNames[:], func(known string) bool { return strings.EqualFold(known, name) }); i >= 0 {
 		return Kind(i), true
 	}
 	kind, ok := kindAliases[name]
@@ -70,6 +70,9 @@ func Named(name string, parameters ...int) (Type, error) {
 func Parse(text string) (Type, error) { return parse(text, MaxDepth) }
 
 func parse(text string, depth int) (Type, error) {
+	if strings.HasPrefix(text, "qdigest(") {
+		return Named(text)
+	}
 	name, list := cutParameters(text)
 	if kind, _ := kindNamed(name); kind >= KindArray && list != "" {
 		return parseNested(kind, list, depth)

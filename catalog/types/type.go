@@ -35,9 +35,17 @@ const (
 	KindIntervalYear // months
 	KindJSON         // its text, in the one spelling that json_parse gives
 	KindUUID         // 16 bytes
-	KindArray        // an [Element] for each item
-	KindMap          // elements: a key, its value, the next key, and so on
-	KindRow          // an element for each field
+	KindColor        // its name, or #rrggbb
+	KindHyperLogLog  // this and the other sketches are held in their stored forms
+	KindP4HyperLogLog
+	KindSetDigest
+	KindTDigest
+	KindQDigestBigInt
+	KindQDigestReal
+	KindQDigestDouble
+	KindArray // an [Element] for each item
+	KindMap   // elements: a key, its value, the next key, and so on
+	KindRow   // an element for each field
 )
 
 // MaxPrecision is the most digits that a decimal holds.
@@ -82,9 +90,23 @@ var (
 	TimeTZ       = Type{Kind: KindTimeTZ, Precision: 6}
 	JSON         = Type{Kind: KindJSON}
 	UUID         = Type{Kind: KindUUID}
+	Color        = Type{Kind: KindColor}
 	IntervalDay  = Type{Kind: KindIntervalDay}
 	IntervalYear = Type{Kind: KindIntervalYear}
 )
+
+// The sketches, but for those of [QDigest].
+var (
+	HyperLogLog   = Type{Kind: KindHyperLogLog}
+	P4HyperLogLog = Type{Kind: KindP4HyperLogLog}
+	SetDigest     = Type{Kind: KindSetDigest}
+	TDigest       = Type{Kind: KindTDigest}
+)
+
+// QDigest returns qdigest(of), for a bigint, a real or a double.
+func QDigest(of Type) Type {
+	return Type{Kind: map[Type]Kind{BigInt: KindQDigestBigInt, Real: KindQDigestReal, Double: KindQDigestDouble}[of]}
+}
 
 // Decimal returns decimal(precision, scale).
 func Decimal(precision, scale int) Type {
@@ -121,6 +143,15 @@ func (t Type) IsText() bool { return t.Kind == KindChar || t.Kind == KindVarchar
 // IsBytes reports whether t's values are held as byte strings.
 func (t Type) IsBytes() bool { return t.IsText() || t.Kind == KindVarbinary || t.Kind >= KindJSON }
 
+// IsSketch reports whether t is a HyperLogLog or a digest.
+func (t Type) IsSketch() bool { return t.Kind >= KindHyperLogLog && t.Kind <= KindQDigestDouble }
+
+// IsBinary reports whether t's values are shown and sent as bytes.
+func (t Type) IsBinary() bool { return t.Kind == KindVarbinary || t.IsSketch() }
+
+// HasQuantiles reports whether t is a tdigest or a qdigest.
+func (t Type) HasQuantiles() bool { return t.Kind >= KindTDigest && t.Kind <= KindQDigestDouble }
+
 // HasClock reports whether t is a time or a timestamp, with or without a zone.
 func (t Type) HasClock() bool { return t.Kind >= KindTimestamp && t.Kind <= KindTimeTZ }
 
@@ -135,7 +166,9 @@ var kindNames = [...]string{
 	KindDouble: "double", KindChar: "char", KindVarchar: "varchar", KindVarbinary: "varbinary",
 	KindDate: "date", KindTimestamp: "timestamp", KindIntervalDay: "interval day to second",
 	KindIntervalYear: "interval year to month", KindTimestampTZ: "timestamp" + withZone,
-	KindTime: "time", KindTimeTZ: "time" + withZone, KindJSON: "json", KindUUID: "uuid",
+	KindTime: "time", KindTimeTZ: "time" + withZone, KindJSON: "json", KindUUID: "uuid", KindColor: "color",
+	KindHyperLogLog: "HyperLogLog", KindP4HyperLogLog: "P4HyperLogLog", KindSetDigest: "SetDigest", KindTDigest: "tdigest",
+	KindQDigestBigInt: "qdigest(bigint)", KindQDigestReal: "qdigest(real)", KindQDigestDouble: "qdigest(double)",
 	KindArray: "array", KindMap: "map", KindRow: "row",
 }
 

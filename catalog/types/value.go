@@ -63,6 +63,9 @@ func (t Type) Format(v Value) string {
 	if v.Null {
 		return "NULL"
 	}
+	if t.IsBinary() {
+		return fmt.Sprintf("% x", v.Bytes)
+	}
 	n := v.Int.Int64()
 	switch t.Kind {
 	case KindBoolean:
@@ -75,14 +78,12 @@ func (t Type) Format(v Value) string {
 		return formatFloat(v.Float, 64)
 	case KindChar:
 		return v.Bytes + strings.Repeat(" ", max(0, int(t.Length)-utf8.RuneCountInString(v.Bytes)))
-	case KindVarchar, KindJSON:
+	case KindVarchar, KindJSON, KindColor:
 		return v.Bytes
 	case KindUUID:
 		return string(AppendUUID(nil, v.Bytes))
 	case KindArray, KindMap, KindRow:
 		return t.formatNested(v)
-	case KindVarbinary:
-		return fmt.Sprintf("% x", v.Bytes)
 	case KindDate, KindTimestamp, KindTimestampTZ, KindTime, KindTimeTZ:
 		return string(t.AppendClock(nil, v.Int))
 	case KindIntervalDay:

@@ -30,7 +30,7 @@ func TestRoundTrip(t *testing.T) {
 	columns := []types.Type{
 		types.Boolean, types.TinyInt, types.SmallInt, types.Integer, types.BigInt, types.Decimal(9, 2), types.Decimal(38, 10),
 		types.Real, types.Double, types.Char(60), types.Varchar, types.Varbinary, types.Date, types.Timestamp, types.IntervalDay, types.IntervalYear,
-		types.Time, types.TimestampTZ, types.JSON, types.UUID,
+		types.Time, types.TimestampTZ, types.JSON, types.UUID, types.Color, types.HyperLogLog, types.QDigest(types.Real),
 	}
 	for _, c := range columns {
 		row := types.Row(types.Field{Name: "A", Type: c}, types.Field{Type: types.Array(c)})
@@ -142,6 +142,8 @@ func TestAParameterIsNotTakenForWhatItsMetadataClaims(t *testing.T) {
 		{"uuid", `["AAAAAAAAAAAAAAAAAAAAAQ=="]`, "uuid 00000000-0000-0000-0000-000000000001"},
 		{"json", `["{\"b\": 1,\n \"a\": 2}"]`, `json {"a":2,"b":1}`},
 		{"json", `["{"]`, string(sqlerr.InvalidArgument)},
+		{"HyperLogLog", `["AgwAAA=="]`, "HyperLogLog 02 0c 00 00"},
+		{"array(qdigest(real))", `[["AgwAAA=="]]`, string(sqlerr.InvalidCast)},
 		{"array(json)", `[[" 1 ", null]]`, "array(json) [1, NULL]"},
 		{"row(a array(json))", `[{"a": ["}"]}]`, string(sqlerr.InvalidArgument)},
 		{"map(json, integer)", `[[{"key": "1", "value": 1}, {"key": " 1", "value": 2}]]`, string(sqlerr.InvalidArgument)},

@@ -29,7 +29,7 @@ func Parameters(schema *arrow.Schema) (types.Schema, error) {
 	for i, f := range fields {
 		fields[i].Type = replaceScalars(f.Type, func(t types.Type) types.Type {
 			switch {
-			case t.IsText():
+			case t.IsText() || t == types.Color:
 				return types.Varchar
 			case t.HasClock():
 				return t.WithPrecision(int(types.Timestamp.Precision))
@@ -40,25 +40,25 @@ func Parameters(schema *arrow.Schema) (types.Schema, error) {
 	return fields, err
 }
 
-// Parameter is like [Value] for a type that [Parameters] gave. It checks JSON, and brings it into its one form.
+// Parameter is like [Value] for a type that [Parameters] gave. It checks sketches and JSON, and brings JSON into its one form.
 func Parameter(t types.Type, column arrow.Array, i int) (types.Value, error) {
 	v, err := Value(t, column, i)
 	if err != nil {
 		return v, err
 	}
-	return parseJSON(t, v)
+	return checked(t, v)
 }
 
-func parseJSON(t types.Type, v types.Value) (_ types.Value, err error) {
+func checked(t types.Type, v types.Value) (_ types.Value, err error) {
 	switch {
-	case v.Null || !t.Holds(types.KindJSON):
+	case v.Null || !t.Holds(types.KindJSON) && t.Comparable():
 		return v, nil
-	case t == types.JSON:
+	case t == types.JSON || t.IsSketch():
 		return functions.ParseValue(t, v.Bytes)
 	}
 	elements := t.Unpack(v)
 	for i, element := range elements {
-		if elements[i], err = parseJSON(t.Child(i), element); err != nil {
+		if elements[i], err = checked(t.Child(i), element); err != nil {
 			return types.Null, err
 		}
 	}

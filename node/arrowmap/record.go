@@ -119,7 +119,8 @@ func values(t types.Type, flat *vector.Vector) [][]byte {
 			copy(data[size*i:size*(i+1)], flat.Bytes(i))
 		}
 		return [][]byte{data}
-	case types.KindVarchar, types.KindVarbinary, types.KindJSON:
+	}
+	if t.IsBytes() {
 		return [][]byte{arrow.GetBytes(flat.Offsets), flat.Data}
 	}
 	return [][]byte{flat.Data}

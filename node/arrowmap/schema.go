@@ -95,6 +95,9 @@ func DistinctNames(fields []types.Field) []string {
 
 // Scalar returns the Arrow type of a type that is not nested.
 func Scalar(t types.Type) arrow.DataType {
+	if t.IsBinary() {
+		return arrow.BinaryTypes.Binary
+	}
 	switch t.Kind {
 	case types.KindBoolean:
 		return arrow.FixedWidthTypes.Boolean
@@ -112,10 +115,8 @@ func Scalar(t types.Type) arrow.DataType {
 		return arrow.PrimitiveTypes.Float32
 	case types.KindDouble:
 		return arrow.PrimitiveTypes.Float64
-	case types.KindChar, types.KindVarchar, types.KindJSON:
+	case types.KindChar, types.KindVarchar, types.KindJSON, types.KindColor:
 		return arrow.BinaryTypes.String
-	case types.KindVarbinary:
-		return arrow.BinaryTypes.Binary
 	case types.KindDate:
 		return arrow.FixedWidthTypes.Date32
 	case types.KindTimestamp:

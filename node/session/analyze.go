@@ -92,14 +92,17 @@ func (j *job) analyzedColumns(ctx context.Context, properties []syntax.Property,
 func measuringQuery(table binder.Name, columns types.Schema) string {
 	items := []string{"count(*)"}
 	for _, c := range columns {
-		measures := "NULL, NULL, NULL"
+		distinct, measures := "approx_distinct", "NULL, NULL, NULL"
+		if !c.Type.Comparable() {
+			distinct = "count"
+		}
 		switch t := c.Type; {
-		case t.IsText() || t == types.Varbinary:
+		case t.IsText() || t.IsBinary():
 			measures = "avg(length(CAST(%[1]s AS varbinary))), NULL, NULL"
 		case !t.IsBytes() && t != types.Unknown:
 			measures = "NULL, min(%[1]s), max(%[1]s)"
 		}
-		items = append(items, fmt.Sprintf("ROW(count(%[1]s), approx_distinct(%[1]s), "+measures+")", syntax.QuoteIdent(c.Name)))
+		items = append(items, fmt.Sprintf("ROW(count(%[1]s), "+distinct+"(%[1]s), "+measures+")", syntax.QuoteIdent(c.Name)))
 	}
 	return fmt.Sprintf("SELECT %s FROM %s", strings.Join(items, ",\n"), table)
 }

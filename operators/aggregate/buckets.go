@@ -49,7 +49,7 @@ func (b *buckets) Result(groups []int32, buffer *vector.Buffer) (*vector.Vector,
 			points[i].Mean = rounded(t, points[i].Mean)
 		}
 		for _, p := range clusterer.Cluster(points, len(points)) { // rounding must not repeat a key
-			to = appendNumber(appendNumber(to, t, p.Mean), t, p.Weight)
+			to = centroid.AppendNumber(centroid.AppendNumber(to, t, p.Mean), t, p.Weight)
 		}
 		return to, nil
 	})

@@ -73,10 +73,8 @@ func hashOf(t types.Type, e types.Element) uint64 {
 		return xxhash.Sum64String(e.Bytes())
 	case t == types.Real:
 		return hashWord(int64(int32(math.Float32bits(float32(e.Float() + 0)))))
-	case t == types.Double && math.IsNaN(e.Float()):
-		return hashWord(0x7ff8 << 48)
 	case t == types.Double:
-		return hashWord(int64(math.Float64bits(e.Float() + 0)))
+		return hashWord(int64(floatBits(e.Float() + 0)))
 	case t.Kind == types.KindDecimal && t.Precision > 18:
 		return hashWord(e.Int128().Hi) ^ hashWord(e.Int())
 	case t.Kind == types.KindTime:

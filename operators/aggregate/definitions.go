@@ -215,4 +215,35 @@ var definitions = map[string]definition{
 		"Clusters the values in so many buckets, and maps the mean of each to its weight.",
 		resolveBuckets, openBuckets,
 	},
+
+	"approx_set": {
+		"(bigint) → HyperLogLog; (double) → HyperLogLog; (varchar) → HyperLogLog",
+		"Sketches the different values, for cardinality to estimate their number with a standard error of 1.6%.",
+		resolveApproxSet, openApproxSet,
+	},
+	"make_set_digest": {
+		"(T) → SetDigest",
+		"Sketches a set of integers, decimals of up to 18 digits, dates, timestamps, texts or varbinaries, to compare it with others.",
+		resolveSetDigest, openSetDigest,
+	},
+	"merge_set_digest": {
+		"(SetDigest) → SetDigest",
+		"Gives the digest of the union of the sets.",
+		resolveSetDigestUnion, openSetDigest,
+	},
+	"tdigest_agg": {
+		"(double[, weight]) → tdigest",
+		"Sketches the distribution of the values, for value_at_quantile.",
+		resolveTDigest, openDigest,
+	},
+	"qdigest_agg": {
+		"(number[, weight[, accuracy]]) → qdigest(number)",
+		"Is like tdigest_agg for a bigint, a real or a double, with whole weights. Ranks are off by 0.01 unless told another accuracy.",
+		resolveQDigest, openDigest,
+	},
+	"merge": {
+		"(HyperLogLog) → HyperLogLog; (tdigest) → tdigest; (qdigest(number)) → qdigest(number)",
+		"Gives the sketch of all the values of the sketches.",
+		resolveSketchUnion, openSketchUnion,
+	},
 }

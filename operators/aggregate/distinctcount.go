@@ -14,7 +14,7 @@ import (
 const defaultStandardError = 0.023
 
 func resolveDistinctCount(args []types.Type) (Function, bool) {
-	if len(args) == 0 || len(args) > 2 || !areNumbers(args[1:]) {
+	if len(args) == 0 || len(args) > 2 || !args[0].Comparable() || !areNumbers(args[1:]) {
 		return Function{}, false
 	}
 	return gathering(types.BigInt, Counts|IgnoresOrder, []types.Type{args[0], types.Double}[:len(args)]...), true
@@ -24,10 +24,12 @@ func resolveDistinctCount(args []types.Type) (Function, bool) {
 type distinctCount struct {
 	gatherer
 	hasher vector.Hasher
+	// mismatch is the message for sketches that differ in precision.
+	mismatch string
 }
 
 func openDistinctCount(_ Function, account *memory.Account) Accumulator {
-	d := new(distinctCount)
+	d := &distinctCount{mismatch: "the standard error of approx_distinct must be the same in all rows of a group"}
 	d.gatherer = newGatherer(account, d.absorb)
 	return d
 }
@@ -99,25 +101,22 @@ func (d *distinctCount) absorb(group int32, state []byte) (err error) {
 	case ours == nil:
 		return d.put(group, 0, state)
 	case ours.Precision() != theirs.Precision():
-		return sqlerr.New(sqlerr.InvalidArgument, "the standard error of approx_distinct must be the same in all rows of a group")
+		return sqlerr.New(sqlerr.InvalidArgument, "%s", d.mismatch)
 	}
 	for coupon := range theirs.Coupons() {
 		if err := d.add(group, coupon); err != nil {
 			return err
 		}
 	}
-	if theirs.Registers() == nil {
+	if !theirs.IsDense() {
 		return nil
 	}
-	for ; ours.Registers() == nil; ours = d.get(group) {
+	for ours = d.get(group); !ours.IsDense(); ours = d.get(group) {
 		if err := d.enlarge(group); err != nil {
 			return err
 		}
 	}
-	registers := ours.Registers()
-	for i, rank := range theirs.Registers() {
-		registers[i] = max(registers[i], rank)
-	}
+	ours.Unite(theirs)
 	return nil
 }
 

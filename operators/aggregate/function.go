@@ -111,7 +111,7 @@ func Resolve(name string, args []types.Type) (Function, error) {
 	if ok && f.Result.Depth() > types.MaxDepth {
 		return f, types.ErrTooDeep()
 	}
-	if !ok {
+	if !ok || f.Result.Kind == types.KindMap && !f.Result.Child(0).Comparable() {
 		names := make([]string, len(args))
 		for i, t := range args {
 			names[i] = t.String()

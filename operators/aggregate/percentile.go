@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"math"
 	"slices"
 
 	"shoal/catalog/sqlerr"
@@ -12,9 +11,6 @@ import (
 	"shoal/operators/vector"
 )
 
-// The default and the greatest size of a digest. A quantile's rank is off by less than 2 over the size.
-const digestSize, mostDigestSize = 200, 100_000
-
 // sharePosition returns which of the arguments of approx_percentile says what is wanted.
 func sharePosition(args int) int { return min(args-1, 2) }
 
@@ -23,14 +19,20 @@ func resolvePercentile(args []types.Type) (Function, bool) {
 	if len(args) < 2 || len(args) > 4 {
 		return Function{}, false
 	}
-	result, numbers, params := floatFor(args[0]), slices.Clone(args), slices.Repeat([]types.Type{types.Double}, len(args))
-	if params[0] = result; isInteger(args[0]) {
-		result, params[0] = types.BigInt, types.BigInt
-	}
+	result, numbers, params := rankedAs(args[0]), slices.Clone(args), slices.Repeat([]types.Type{types.Double}, len(args))
+	params[0] = result
 	if at := sharePosition(len(args)); args[at].Kind == types.KindArray {
 		result, numbers[at], params[at] = types.Array(result), args[at].Child(0), types.Array(types.Double)
 	}
 	return gathering(result, 0, params...), areNumbers(numbers)
+}
+
+// rankedAs returns the type of the quantiles of numbers of type t.
+func rankedAs(t types.Type) types.Type {
+	if isInteger(t) {
+		return types.BigInt
+	}
+	return floatFor(t)
 }
 
 // percentile is approx_percentile.
@@ -41,12 +43,13 @@ type percentile struct {
 }
 
 func openPercentile(f Function, account *memory.Account) Accumulator {
-	p := &percentile{weight: sharePosition(len(f.Params)) - 1, leastWeight: 1, settings: percentileSettings}
-	p.reduce = func(points []centroid.Point, size int32) []centroid.Point {
-		return centroid.Compress(points, float64(size))
-	}
+	p := &percentile{weight: sharePosition(len(f.Params)) - 1, leastWeight: 1, settings: percentileSettings, reduce: compress}
 	p.init(f, account)
 	return p
+}
+
+func compress(points []centroid.Point, size int32) []centroid.Point {
+	return centroid.Compress(points, float64(size))
 }
 
 func percentileSettings(args []*vector.Vector, row int, shares []float64) (int32, []float64, error) {
@@ -64,14 +67,20 @@ func percentileSettings(args []*vector.Vector, row int, shares []float64) (int32
 	if at := slices.IndexFunc(shares, func(share float64) bool { return !(share >= 0 && share <= 1) }); at >= 0 {
 		return 0, nil, sqlerr.New(sqlerr.InvalidArgument, "a percentile of approx_percentile must be from 0 to 1, not %v", shares[at])
 	}
-	if len(args) < 4 {
-		return digestSize, shares, nil
+	size, err := sizeFor("approx_percentile", args[min(3, len(args)):], row)
+	return size, shares, err
+}
+
+// sizeFor returns the size of digest that has the accuracy which a function may be given.
+func sizeFor(function string, option []*vector.Vector, row int) (int32, error) {
+	if len(option) == 0 {
+		return centroid.DefaultSize, nil
 	}
-	accuracy := args[3].Value(row).Float
+	accuracy := option[0].Value(row).Float
 	if !(accuracy > 0 && accuracy < 1) {
-		return 0, nil, sqlerr.New(sqlerr.InvalidArgument, "the accuracy of approx_percentile must be between 0 and 1, not %v", accuracy)
+		return 0, sqlerr.New(sqlerr.InvalidArgument, "the accuracy of %s must be between 0 and 1, not %v", function, accuracy)
 	}
-	return int32(min(max(2/accuracy, digestSize), mostDigestSize)), shares, nil
+	return int32(min(max(2/accuracy, centroid.DefaultSize), centroid.MostSize)), nil
 }
 
 func (p *percentile) Add(groups []int32, args *vector.Batch) error {
@@ -94,7 +103,7 @@ func (p *percentile) Result(groups []int32, buffer *vector.Buffer) (*vector.Vect
 		s, shares, _ := partsOf(state)
 		points = sortedPoints(points, state)
 		for _, share := range shares {
-			to = appendNumber(to, p.function.Params[0], centroid.Quantile(points, s.least, s.greatest, share))
+			to = centroid.AppendNumber(to, p.function.Params[0], centroid.Quantile(points, s.least, s.greatest, share))
 		}
 		return to, nil
 	}
@@ -110,15 +119,4 @@ func (p *percentile) Result(groups []int32, buffer *vector.Buffer) (*vector.Vect
 		}
 	}
 	return nested.Decode(buffer, p.function.Result, elements), nil
-}
-
-// appendNumber appends the element of a bigint, a real or a double that is nearest to x.
-func appendNumber(to []byte, t types.Type, x float64) []byte {
-	switch {
-	case t.IsFloat():
-		return types.AppendFloat(to, rounded(t, x))
-	case x >= math.MaxInt64:
-		return types.AppendInt(to, math.MaxInt64)
-	}
-	return types.AppendInt(to, int64(math.Round(x)))
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"shoal/catalog/types"
+	"shoal/operators/aggregate/centroid"
 	"shoal/operators/pipeline/pipelinetest"
 	"shoal/operators/spill/spilltest"
 	"shoal/operators/vector"
@@ -60,6 +61,7 @@ func TestAnySplitEqualsTheWhole(t *testing.T) {
 		call("histogram", text), call("map_agg", id, text), call("checksum", text), call("approx_distinct", text),
 		call("bitwise_and_agg", number), call("bitwise_or_agg", number), call("bitwise_xor_agg", number),
 		call("variance", x), call("skewness", x), call("kurtosis", x), call("geometric_mean", x), call("corr", x, y), call("regr_intercept", x, y),
+		call("approx_set", text), call("make_set_digest", number), call("make_set_digest", id),
 		call("approx_percentile", x, share), call("approx_most_frequent", count, text, capacity), call("numeric_histogram", capacity, x),
 		inOrder(call("array_agg", number)), inOrder(call("listagg", text)), inOrder(call("multimap_agg", number, id)), inOrder(call("map_agg", number, id)),
 	}}
@@ -136,6 +138,18 @@ func TestEstimatesKeepToTheirBounds(t *testing.T) {
 				rank, _ := slices.BinarySearch(sorted, got.Float)
 				if math.Abs(float64(rank)-share*float64(n)) > 2+float64(n)*0.02*math.Sqrt(share*(1-share)) {
 					t.Errorf("percentile %v has rank %d", share, rank)
+				}
+			}
+
+			digest, stored := new(centroid.Digest), inThreeSteps(t, "qdigest_agg", values, nil).Bytes
+			if err := digest.Parse([]byte(stored), types.QDigest(types.Double)); err != nil {
+				t.Fatal(err)
+			}
+			for rank := 0; rank < n; rank += 1 + n/300 {
+				share := float64(rank) / float64(n)
+				got, _ := slices.BinarySearch(sorted, digest.Step(share))
+				if below := digest.ShareBelow(sorted[rank]); math.Abs(float64(got-rank)) > 1+0.01*float64(n) || math.Abs(below-share) > 0.01 {
+					t.Errorf("qdigest_agg gives quantile %v the rank %d, and its value the quantile %v", share, got, below)
 				}
 			}
 

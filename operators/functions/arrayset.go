@@ -11,7 +11,7 @@ import (
 
 // Searches compare items as = does. The functions that take arrays for sets compare them as grouping does.
 func arraySearches() []function {
-	return []function{
+	all := []function{
 		{is: "contains(array(T), T) boolean", does: "Tells whether an item equals the value, with the NULLs of IN.", run: contains},
 		{is: "array_position(array(T), T) bigint", does: "Gives the position of the first item that equals the value, or 0.", run: map2(arrayPosition)},
 		{is: "array_remove(array(T), T) array(T)", does: "Drops the items that equal the value.", run: build2(arrayRemove)},
@@ -26,6 +26,10 @@ func arraySearches() []function {
 			does: "Tells whether the arrays share an item, or gives NULL if only a NULL item might be shared."},
 		{is: "array_histogram(array(T)) map(T, bigint)", does: "Maps each item that is not NULL to how often it occurs.", run: build1(arrayHistogram)},
 	}
+	for i := range all {
+		all[i].refine = func(s *Signature, _ []types.Type) error { return RequireEquality(s.Params[0].Child(0)) }
+	}
+	return all
 }
 
 // itemType returns the type of the items of the first argument.

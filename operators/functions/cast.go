@@ -31,6 +31,10 @@ func castOf(from, to types.Type) cast {
 		return relabel
 	case from == types.Unknown:
 		return cast{run: allNull, safe: true}
+	case from == types.Color || to == types.Color:
+		return cast{}
+	case from.IsSketch() || to.IsSketch():
+		return sketchCast(from, to)
 	case from == types.JSON || to == types.JSON:
 		return jsonCast(from, to)
 	case from.IsNested() || to.IsNested():

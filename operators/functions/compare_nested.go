@@ -41,6 +41,14 @@ func RequireOrder(t types.Type) error {
 	return sqlerr.New(sqlerr.TypeMismatch, "values of %s have no order", t)
 }
 
+// RequireEquality fails unless values of t can be compared.
+func RequireEquality(t types.Type) error {
+	if t.Comparable() {
+		return nil
+	}
+	return sqlerr.New(sqlerr.TypeMismatch, "values of %s cannot be compared", t)
+}
+
 func canonicalKey(c *Call) (*vector.Vector, error) {
 	t := c.params[0]
 	if t.IsNested() {

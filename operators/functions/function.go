@@ -75,6 +75,10 @@ func families() []family {
 
 		{"JSON", jsonFunctions()},
 
+		{"Sketch", sketchFunctions()},
+
+		{"Color", colorFunctions()},
+
 		{"Lambda", lambdaFunctions()},
 	}
 }

@@ -13,10 +13,13 @@ import (
 	"shoal/operators/vector"
 )
 
-// ParseValue returns the value of type t that text spells, as a cast from varchar does.
+// ParseValue returns the value of type t that text spells, as a cast from varchar does, or for a sketch one from varbinary.
 func ParseValue(t types.Type, text string) (types.Value, error) {
-	value := types.StringValue(text)
-	e := &expr.Expr{Op: expr.OpCast, Type: t, Args: []*expr.Expr{expr.Literal(types.Varchar, value)}}
+	from, value := types.Varchar, types.StringValue(text)
+	if t.IsSketch() {
+		from = types.Varbinary
+	}
+	e := &expr.Expr{Op: expr.OpCast, Type: t, Args: []*expr.Expr{expr.Literal(from, value)}}
 	if t == types.JSON {
 		e.Op, e.Name = expr.OpCall, "json_parse" // a cast would make a JSON string of it
 	}
@@ -24,7 +27,7 @@ func ParseValue(t types.Type, text string) (types.Value, error) {
 	if err != nil {
 		return types.Value{}, err
 	}
-	out, err := c.Run([]*vector.Vector{vector.FromValues(types.Varchar, value)}, 1)
+	out, err := c.Run([]*vector.Vector{vector.FromValues(from, value)}, 1)
 	if err != nil {
 		return types.Value{}, err
 	}

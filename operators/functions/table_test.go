@@ -158,6 +158,7 @@ var sampleTypes = func() (all []types.Type) {
 		decimal(2,0), decimal(3,3), decimal(9,2), decimal(18,6), decimal(19,0), decimal(38,0), decimal(38,10), decimal(38,38),
 		char(3), varchar(2), varchar, varbinary, uuid, json, date, timestamp(0), timestamp(6), timestamp(3) with time zone,
 		time(0), time(6), time(3) with time zone, interval day to second, interval year to month,
+		color, HyperLogLog, P4HyperLogLog, SetDigest, tdigest, qdigest(bigint), qdigest(real), qdigest(double),
 		array(bigint), array(double), array(varchar), array(char(2)), array(json), array(decimal(38,10)), array(timestamp(3) with time zone),
 		array(array(double)), array(row(varchar, bigint)), array(map(bigint, real)), row(a bigint, b varchar), row(double, json),
 		map(varchar, bigint), map(varchar, double), map(double, array(bigint)), map(timestamp(3) with time zone, uuid)`) {
@@ -242,6 +243,10 @@ func (s sampler) value(t types.Type) types.Value {
 		return types.StringValue(strings.Repeat(oneOf(s, "\x00", "a", "\xff"), uuidSize))
 	case t == types.JSON:
 		return types.StringValue(oneOf(s, sampleJSON...))
+	case t == types.Color:
+		return types.StringValue(oneOf(s, "red", "#000000", "#ff0010", "#0a80ff"))
+	case t.IsSketch():
+		return types.StringValue(string(sampleSketch(t, oneOf(s, 1, 5, 40))))
 	case t.IsBytes():
 		text := oneOf(s, sampleTexts...)
 		if t.Length > 0 {

@@ -95,7 +95,7 @@ func (b *binder) aggregate(a *aggregation, input *plan.Node) *plan.Node {
 		fail(b.spanOf(a.ungrouped), sqlerr.Grouping, "column %q must be in GROUP BY or within an aggregate function", a.inputs[a.ungrouped.Column])
 	}
 	input = b.apply(a.below.steps, input)
-	op := &plan.Aggregate{Keys: a.grouped.Columns, Measures: a.measures}
+	op := &plan.Aggregate{Keys: b.asKeys(a.grouped.Columns), Measures: a.measures}
 	if len(a.sets) == 1 {
 		return b.node(op, input)
 	}

@@ -22,6 +22,9 @@ func (c *clause) measure(call *syntax.Call) plan.Measure {
 	if m.Function.Name == "listagg" && slices.ContainsFunc(args[1:], func(e *expr.Expr) bool { return !isConstant(e) }) {
 		fail(call, sqlerr.InvalidArgument, "the separator and the filler of listagg must be constants")
 	}
+	for i := 0; call.Distinct && i < len(args); i++ {
+		check(call, functions.RequireEquality(args[i].Type))
+	}
 	if call.Filter != nil {
 		m.Filter = c.condition(call.Filter)
 	}

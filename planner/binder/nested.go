@@ -7,6 +7,7 @@ import (
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/expr"
+	"shoal/operators/functions"
 	"shoal/planner/syntax"
 )
 
@@ -24,10 +25,13 @@ func typeOf(name syntax.TypeName) types.Type {
 	return limited(name, types.Nested(kinds[name.Name], fields...))
 }
 
-// limited returns t, unless it is past the limits of a type.
+// limited returns t, unless it is past the limits of a type, or a map whose keys cannot be compared.
 func limited(at syntax.Node, t types.Type) types.Type {
 	if t.Depth() > types.MaxDepth {
 		check(at, types.ErrTooDeep())
+	}
+	if t.Kind == types.KindMap {
+		check(at, functions.RequireEquality(t.Child(0)))
 	}
 	if t.IsNested() && len(t.String()) > maxTypeLength {
 		fail(at, sqlerr.LimitExceeded, "a type cannot take more than %d KiB to write out", maxTypeLength>>10)

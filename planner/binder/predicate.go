@@ -26,6 +26,7 @@ func (b *binder) compare(op syntax.Operator, left, right *expr.Expr) *expr.Expr 
 	if !ok {
 		fail(b.at, sqlerr.TypeMismatch, "%s cannot be compared with %s", left.Type, right.Type)
 	}
+	check(b.at, functions.RequireEquality(common))
 	switch op {
 	case syntax.DistinctFrom:
 		return not(expr.ByKeys(b.function(expr.NotDistinct, operands...)))
@@ -99,7 +100,9 @@ func (c *clause) between(n *syntax.Between) *expr.Expr {
 func (c *clause) inList(n *syntax.InList) *expr.Expr {
 	if !areRows(n.Operand) || !areRows(n.List...) {
 		values := append([]*expr.Expr{c.expr(n.Operand)}, c.exprs(n.List)...)
-		return expr.ByKeys(&expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: c.unify("the values of IN", c.narrow(values))})
+		values = c.unify("the values of IN", c.narrow(values))
+		check(n, functions.RequireEquality(values[0].Type))
+		return expr.ByKeys(&expr.Expr{Op: expr.OpIn, Type: types.Boolean, Args: values})
 	}
 	left := c.repeatableRow(n.Operand, len(n.List))
 	terms := make([]*expr.Expr, len(n.List))

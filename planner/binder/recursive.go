@@ -109,6 +109,9 @@ func (b *binder) loop(r *recursion, step relation) relation {
 		Name: r.Name.Key(), Columns: b.columnsLike(r.seed.fields), From: [][]expr.Column{columnsOf(r.seed.fields), columnsOf(step.fields)},
 		Distinct: !r.union.All, MaxDepth: cmp.Or(b.env.MaxRecursionDepth, DefaultMaxRecursionDepth),
 	}
+	if op.Distinct {
+		b.asKeys(op.Columns)
+	}
 	return relation{b.node(op, r.seed.node, step.node), withColumns(r.seed.fields, op.Columns)}
 }
 

@@ -9,6 +9,7 @@ import (
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
 	"shoal/operators/expr"
+	"shoal/operators/functions"
 	"shoal/planner/plan"
 	"shoal/planner/syntax"
 )
@@ -166,7 +167,15 @@ func (b *binder) convert(r relation, values []*expr.Expr) relation {
 
 // distinct returns input without repeats of the given columns, and without any other column.
 func (b *binder) distinct(input *plan.Node, columns []expr.Column) *plan.Node {
-	return b.node(&plan.Aggregate{Keys: columns}, input)
+	return b.node(&plan.Aggregate{Keys: b.asKeys(columns)}, input)
+}
+
+// asKeys returns the columns, unless rows cannot be grouped by them.
+func (b *binder) asKeys(columns []expr.Column) []expr.Column {
+	for _, column := range columns {
+		check(b.at, functions.RequireEquality(column.Type))
+	}
+	return columns
 }
 
 func keysOf(fields []field) []string {

@@ -125,7 +125,7 @@ func (b *binder) match(kind join.Kind, all bool, inputs []relation) relation {
 		if !all {
 			return b.distinct(r.node, columns), columns
 		}
-		node, copyNumber := b.rank(r.node, "row_number", columns, nil)
+		node, copyNumber := b.rank(r.node, "row_number", b.asKeys(columns), nil)
 		return node, append(slices.Clip(columns), copyNumber)
 	}
 	node, left := unique(inputs[0])

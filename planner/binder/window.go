@@ -79,6 +79,7 @@ func (c *clause) windowCall(call *syntax.Call) *expr.Expr {
 	op := &plan.Window{OrderBy: orderBy(spec.OrderBy, key)}
 	for _, e := range spec.PartitionBy {
 		if column := key(e); !slices.Contains(op.PartitionBy, column) {
+			check(e, functions.RequireEquality(column.Type))
 			op.PartitionBy = append(op.PartitionBy, column)
 		}
 	}

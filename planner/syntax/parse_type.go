@@ -33,6 +33,9 @@ func (p *parser) scalarType(first token, name *TypeName) {
 		p.accept("PRECISION")
 	case (first.text == "CHARACTER" || first.text == "CHAR") && p.accept("VARYING"):
 		name.Name = "varchar"
+	case first.text == "QDIGEST" && p.accept("("):
+		name.Name += "(" + p.typeName().Name + ")"
+		p.expect(")")
 	case first.text == "INTERVAL":
 		from, to := p.intervalFields()
 		name.Name += " " + from + " to " + to

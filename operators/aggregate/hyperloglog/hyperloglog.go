@@ -47,13 +47,14 @@ func Coupon(hash uint64) uint32 {
 // Precision returns the precision with which s began.
 func (s Sketch) Precision() int { return int(s[0]) }
 
-func (s Sketch) isDense() bool { return s[1] != 0 }
+// IsDense reports whether s has registers in place of coupons.
+func (s Sketch) IsDense() bool { return s[1] != 0 }
 
 func (s Sketch) count() int { return int(binary.LittleEndian.Uint16(s[2:])) }
 
 // Add takes in a coupon, or reports that s must be [Sketch.Enlarged] first.
 func (s Sketch) Add(coupon uint32) bool {
-	if s.isDense() {
+	if s.IsDense() {
 		rank := uint8(coupon&(1<<rankBits-1)) + indexBits - s[0]
 		if rest := coupon >> rankBits << rankBits << s[0]; rest != 0 {
 			rank = uint8(bits.LeadingZeros32(rest)) + 1
@@ -83,10 +84,13 @@ func (s Sketch) Add(coupon uint32) bool {
 
 // Enlarged returns a copy of s, which is not dense, with room for more. It reuses scratch.
 func (s Sketch) Enlarged(scratch []byte) Sketch {
-	size, dense := 2*len(s), byte(0)
-	if registers := 1 << s[0]; size > registers {
-		size, dense = header+registers, 1
+	if registers := 1 << s[0]; 2*len(s) > registers {
+		return s.copied(scratch, header+registers, 1)
 	}
+	return s.copied(scratch, 2*len(s), 0)
+}
+
+func (s Sketch) copied(scratch []byte, size int, dense byte) Sketch {
 	larger := Sketch(append(append(scratch[:0], s[0], dense), make([]byte, size-2)...))
 	for coupon := range s.Coupons() {
 		larger.Add(coupon)
@@ -97,7 +101,7 @@ func (s Sketch) Enlarged(scratch []byte) Sketch {
 // Coupons yields what s holds, if it is not dense.
 func (s Sketch) Coupons() iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for i := header; i < len(s) && !s.isDense(); i += 4 {
+		for i := header; i < len(s) && !s.IsDense(); i += 4 {
 			if coupon := binary.LittleEndian.Uint32(s[i:]); coupon != 0 && !yield(coupon) {
 				return
 			}
@@ -105,21 +109,39 @@ func (s Sketch) Coupons() iter.Seq[uint32] {
 	}
 }
 
-// Registers returns those of s, if it is dense. The union of two sketches has the greater of each.
-func (s Sketch) Registers() []byte {
-	if !s.isDense() {
-		return nil
+// With returns s with a coupon, in its own memory if that has the room.
+func (s Sketch) With(coupon uint32) Sketch {
+	for !s.Add(coupon) {
+		s = s.Enlarged(nil)
 	}
-	return s[header:]
+	return s
 }
+
+// Dense returns s, or if that is not dense a copy that is.
+func (s Sketch) Dense() Sketch {
+	if s.IsDense() {
+		return s
+	}
+	return s.copied(nil, header+1<<s[0], 1)
+}
+
+// Unite takes in another sketch of the same precision. Both are dense.
+func (s Sketch) Unite(other Sketch) {
+	registers := s.registers()
+	for i, rank := range other.registers() {
+		registers[i] = max(registers[i], rank)
+	}
+}
+
+func (s Sketch) registers() []byte { return s[header:] }
 
 // Estimate returns about how many distinct hashes s has seen.
 func (s Sketch) Estimate() int64 {
-	if !s.isDense() {
+	if !s.IsDense() {
 		return int64(s.count())
 	}
 	var ranks [64]float64
-	for _, rank := range s.Registers() {
+	for _, rank := range s.registers() {
 		ranks[rank]++
 	}
 	m, sum := float64(len(s)-header), 0.0
@@ -127,10 +149,10 @@ func (s Sketch) Estimate() int64 {
 		sum = (sum + ranks[rank]) / 2
 	}
 	alpha := 1 / (2 * math.Ln2) / (1 + 1.079/m)
-	return int64(math.Round(alpha * m * m / (sum + m*sigma(ranks[0]/m))))
+	return int64(min(math.Round(alpha*m*m/(sum+m*sigma(ranks[0]/m))), 1<<62))
 }
 
-// sigma is what the share of registers that are still 0, which is below 1, adds to the harmonic sum.
+// sigma is what the share of registers that are still 0 adds to the harmonic sum.
 func sigma(x float64) float64 {
 	sum := x
 	for weight, before := 1.0, -1.0; sum != before; weight *= 2 {

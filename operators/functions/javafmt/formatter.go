@@ -225,7 +225,7 @@ func appendText(to []byte, arg *Argument) (_ []byte, ok bool) {
 		return appendBigDecimal(to, arg.Int, int(t.Scale)), true
 	case t.HasClock() && t.Kind != types.KindTimeTZ:
 		return appendISO(to, arg), true
-	case t.IsNested() || t == types.Varbinary:
+	case t.IsNested() || t.IsBinary():
 		return to, false
 	}
 	return append(to, arg.Type.Format(arg.Value)...), true
