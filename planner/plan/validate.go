@@ -138,12 +138,14 @@ func checkShape(n *Node, outer scope) error {
 			return errors.New("only a mark join on one key alone can be null-aware")
 		}
 		errs = append(errs, checkBoolean(op.Condition), checkBoolean(op.Test))
+		var left, right []*expr.Expr
 		for _, key := range op.Keys {
-			errs = append(errs, checkSide(0, key.Left), checkSide(1, key.Right))
+			left, right = append(left, key.Left), append(right, key.Right)
 			if !KeyTypes(key.Left.Type, key.Right.Type) {
 				return fmt.Errorf("a key compares %s with %s", key.Left.Type, key.Right.Type)
 			}
 		}
+		errs = append(errs, checkSide(0, left...), checkSide(1, right...))
 	}
 	return errors.Join(errs...)
 }
