@@ -10,7 +10,10 @@ import (
 )
 
 // The default and the greatest size for [Compress]. A quantile's rank is off by less than 2 over the size.
-const DefaultSize, MostSize = 200, 100_000
+const (
+	DefaultSize = 200
+	MostSize    = 100_000
+)
 
 // A Point stands for values by their mean, which is finite, and their weight.
 type Point struct{ Mean, Weight float64 }
