@@ -19,7 +19,8 @@ type estimate struct {
 	columns []column
 	// work is that of the node and all below it.
 	work work
-	// positions, of many columns, are where they were last seen. Copies of an estimate may share them.
+	// positions keep an estimate of thousands of columns from taking quadratic time. They are
+	// only hints, since copies share them and columns change while an estimate is being made.
 	positions map[expr.ColumnID]int
 }
 
