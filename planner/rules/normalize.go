@@ -97,7 +97,7 @@ func run(q *plan.Query, rules ...rule) *plan.Query {
 			root = pushFilters(root, q.IDs)
 		}
 		root = exactly(root, result)
-		if checkInvariants {
+		if checkInvariants && root != before { // rules change no node in place, so the same root is the same plan
 			if err := plan.Validate(root); err != nil {
 				panic(fmt.Errorf("rule %s: %w\n%s", r.name, err, plan.Format(root)))
 			}

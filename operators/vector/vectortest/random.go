@@ -175,6 +175,7 @@ func Arguments(r *rand.Rand, args []*expr.Expr, n, constantEvery int, value func
 func Rows(b *vector.Batch) [][]types.Value {
 	rows := make([][]types.Value, b.Rows())
 	for i, row := range b.Selection() {
+		rows[i] = slices.Grow(rows[i], len(b.Columns))
 		for _, column := range b.Columns {
 			rows[i] = append(rows[i], column.Value(int(row)))
 		}
