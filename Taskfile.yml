@@ -6,6 +6,10 @@ version: "3"
 vars:
   GOLANGCI_VERSION: v2.16.0
   TOOLS: "{{.ROOT_DIR}}/.cache/golangci-lint-{{.GOLANGCI_VERSION}}"
+  VENVS: "{{.ROOT_DIR}}/.cache/python"
+  TRINO: '{{.TRINO | default (printf "%s/.cache/trino" .ROOT_DIR)}}'
+  # Trino listens on every interface, so it gets a network that has only loopback.
+  LOOPBACK_ONLY: unshare --map-root-user --net sh -c 'ip link set lo up && exec "$0" "$@"'
 
 tasks:
   test:
@@ -21,7 +25,7 @@ tasks:
 
   lint:
     desc: Check format, modules and import order, then vet and lint all code
-    deps: [golangci-lint]
+    deps: [golangci-lint, {task: venv, vars: {GROUP: lint}}]
     cmds:
       - unformatted=$(gofmt -l .) && echo "$unformatted" && test -z "$unformatted"
       - go mod tidy -diff
@@ -31,6 +35,8 @@ tasks:
       - CGO_ENABLED=0 "{{.TOOLS}}/golangci-lint" run ./...
       - go -C e2e vet ./...
       - cd e2e && "{{.TOOLS}}/golangci-lint" run ./...
+      - cd e2e/bench && "{{.VENVS}}/lint/bin/ruff" format --no-cache --diff && "{{.VENVS}}/lint/bin/ruff" check --no-cache
+      - cd e2e/bench && "{{.VENVS}}/lint/bin/mypy" --cache-dir "{{.VENVS}}/mypy" .
 
   e2e:
     desc: Test real processes against DuckDB (task e2e -- -run TestTPCH/embedded)
@@ -38,14 +44,12 @@ tasks:
     cmd: go test -count=1 -timeout 20m ./... {{.CLI_ARGS}}
 
   trino:
-    desc: Hold the SQL test files against a real Trino, and compare function names (task trino TRINO=conda/env ONLY=area/file)
+    desc: Hold the SQL test files against a real Trino, and compare function names (task trino ONLY=area/file)
     dir: e2e
-    requires:
-      vars: [TRINO]
-    # Trino listens on every interface, so it gets a network that has only loopback.
+    deps: [trino-server]
     cmd: >-
       go test -count=1 -timeout 2h -v ./slt
-      -exec "unshare --map-root-user --net sh -c 'ip link set lo up && exec \$0 \$@'"
+      -exec {{shellQuote .LOOPBACK_ONLY}}
       -trino {{shellQuote .TRINO}} -run {{printf "TestTrino/sql/%s|TestTrino/functions" (.ONLY | default "") | shellQuote}}
 
   random:
@@ -69,9 +73,29 @@ tasks:
     cmd: SHOAL_MEMORY_SCALE={{.SCALE | default 10}} go test -count=1 -timeout 2h -v -run TestMemoryTarget .
 
   bench:
-    desc: Time Shoal beside DuckDB (task bench -- -h lists the flags)
+    desc: Time Shoal beside DuckDB, DataFusion, Trino or Spark (task bench -- -h lists the flags)
     dir: e2e
-    cmd: go run ./bench {{.CLI_ARGS}}
+    env:
+      SHOAL_PYTHON: "{{.VENVS}}/rivals/bin/python"
+      SHOAL_TRINO: "{{.TRINO}}"
+    cmds:
+      - task: venv
+        vars: {GROUP: rivals}
+        if: '{{regexMatch "datafusion|spark|pyarrow" .CLI_ARGS}}'
+      - task: trino-server
+        if: '{{contains "trino" .CLI_ARGS}}'
+      - go -C .. mod download # while there is a network
+      - go run {{if regexMatch "trino|spark" .CLI_ARGS}}-exec {{shellQuote .LOOPBACK_ONLY}}{{end}} ./bench {{.CLI_ARGS}}
+
+  bench:service:
+    desc: Measure start-up and small queries beside Trino, 64 clients, and scaling (task bench:service -- -h)
+    dir: e2e
+    deps: [trino-server]
+    env:
+      SHOAL_TRINO: "{{.TRINO}}"
+    cmds:
+      - go -C .. mod download # while there is a network
+      - go run -exec {{shellQuote .LOOPBACK_ONLY}} ./bench/service {{.CLI_ARGS}}
 
   bench:faults:
     desc: Time queries that lose a peer or have a slow one; needs root or a cgroup (task bench:faults -- -h)
@@ -113,3 +137,18 @@ tasks:
     status:
       - test -x "{{.TOOLS}}/golangci-lint"
     cmd: GOBIN="{{.TOOLS}}" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@{{.GOLANGCI_VERSION}}
+
+  venv:
+    internal: true
+    label: venv-{{.GROUP}}
+    sources: [e2e/bench/pyproject.toml]
+    generates: ["{{.VENVS}}/{{.GROUP}}/pyvenv.cfg"]
+    cmds:
+      - python3 -m venv "{{.VENVS}}/{{.GROUP}}"
+      - '"{{.VENVS}}/{{.GROUP}}/bin/pip" install --quiet --group e2e/bench/pyproject.toml:{{.GROUP}}'
+
+  trino-server:
+    internal: true
+    status:
+      - test -d "{{.TRINO}}/opt/trino-server"
+    cmd: micromamba create --yes --prefix "{{.TRINO}}" --channel conda-forge trino-server=434

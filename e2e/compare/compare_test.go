@@ -142,6 +142,24 @@ func TestSlackWidensOnlyDecimalsThatStandForDoubles(t *testing.T) {
 	}
 }
 
+func TestRoundedAsAllowsOneUnit(t *testing.T) {
+	for _, c := range []struct {
+		got, want any
+		right     bool
+	}{
+		{exact("0.67"), 0.666, true},
+		{exact("0.68"), 0.666, false},
+		{exact("0.67"), exact("0.666"), false},
+		{1, 0.666, false},
+	} {
+		got := Result{Columns: []string{"a"}, Rows: []Row{row(c.got)}}
+		want := Exactly(Result{Columns: got.Columns, Rows: []Row{row(c.want)}}, true)
+		if err := want.RoundedAs(got).Check(got); (err == nil) != c.right {
+			t.Errorf("%v for %v: %v", c.got, c.want, err)
+		}
+	}
+}
+
 func TestNearlyEqualKeysTie(t *testing.T) {
 	a, b, c, d := row(1.0, 1), row(1.0, 5), row(1+1e-13, 0), row(1.001, 0)
 	want, keys := []Row{a, b, c, d}, []int{0, 1}

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -42,6 +43,20 @@ func (e Expected) WithExceptions(query string) Expected {
 	for _, x := range exceptions() {
 		if x.query == query {
 			e.Slack[x.column] = x.slack
+		}
+	}
+	return e
+}
+
+// RoundedAs returns e, widened so that each decimal of got may be a unit in its last place from
+// the oracle's double, however few digits it has. It is for Trino, whose avg of cents is in cents.
+func (e Expected) RoundedAs(got Result) Expected {
+	e.Slack = slices.Clone(e.Slack)
+	for _, row := range got.Rows {
+		for c, v := range row[:min(len(row), len(e.Slack))] {
+			if _, fraction, ok := strings.Cut(v.Text, "."); ok && v.Kind == Exact {
+				e.Slack[c] = max(e.Slack[c], math.Pow10(-len(fraction)))
+			}
 		}
 	}
 	return e

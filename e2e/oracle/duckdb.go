@@ -64,28 +64,23 @@ func (db *DB) Close() error {
 	return errors.Join(db.DB.Close(), os.RemoveAll(db.dir))
 }
 
-// ViewFiles makes each TABLE.parquet in dir a view named TABLE.
+// ViewFiles makes a view of each of the [Tables] in dir.
 func (db *DB) ViewFiles(ctx context.Context, dir string) error {
 	return db.createFromFiles(ctx, "VIEW", dir)
 }
 
-// LoadFiles copies each TABLE.parquet in dir into a table of DuckDB's own.
+// LoadFiles copies each of the [Tables] in dir into a table of DuckDB's own.
 func (db *DB) LoadFiles(ctx context.Context, dir string) error {
 	return db.createFromFiles(ctx, "TABLE", dir)
 }
 
 func (db *DB) createFromFiles(ctx context.Context, kind, dir string) error {
-	entries, err := os.ReadDir(dir)
+	tables, err := Tables(dir)
 	if err != nil {
 		return err
 	}
-	for _, e := range entries {
-		table, ok := strings.CutSuffix(e.Name(), ".parquet")
-		if !ok {
-			continue
-		}
-		create := fmt.Sprintf("CREATE %s %q AS FROM read_parquet(%s)", kind, table, Quote(filepath.Join(dir, e.Name())))
-		if _, err := db.ExecContext(ctx, create); err != nil {
+	for _, t := range tables {
+		if _, err := db.ExecContext(ctx, fmt.Sprintf("CREATE %s %q AS FROM %s", kind, t.Name, t.Scan())); err != nil {
 			return err
 		}
 	}

@@ -1,13 +1,25 @@
 package servers
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"shoal/e2e/compare"
 )
+
+// ReadArrow decodes a result from an IPC stream.
+func ReadArrow(stream []byte) (compare.Result, error) {
+	reader, err := ipc.NewReader(bytes.NewReader(stream))
+	if err != nil {
+		return compare.Result{}, fmt.Errorf("the output is not an Arrow stream: %w", err)
+	}
+	defer reader.Release()
+	return readResult(reader)
+}
 
 func readResult(reader array.RecordReader) (compare.Result, error) {
 	var result compare.Result
@@ -45,6 +57,8 @@ func value(column arrow.Array, i int) (compare.Value, bool) {
 		return compare.Of(column.Value(i))
 	case *array.Uint32:
 		return compare.Of(column.Value(i))
+	case *array.Uint64:
+		return compare.Of(column.Value(i))
 	case *array.Float32:
 		return compare.Of(column.Value(i))
 	case *array.Float64:
@@ -52,6 +66,8 @@ func value(column arrow.Array, i int) (compare.Value, bool) {
 	case *array.Boolean:
 		return compare.Of(column.Value(i))
 	case *array.String:
+		return compare.Of(column.Value(i))
+	case *array.StringView:
 		return compare.Of(column.Value(i))
 	case *array.Binary:
 		return compare.Of(column.ValueString(i))

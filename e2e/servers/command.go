@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-
 	"shoal/e2e/compare"
 )
 
@@ -68,10 +66,5 @@ func answer(cmd *exec.Cmd, query string) (compare.Result, error) {
 	if err != nil {
 		return compare.Result{}, fmt.Errorf("%w\n%s", err, &stderr)
 	}
-	reader, err := ipc.NewReader(bytes.NewReader(stdout))
-	if err != nil {
-		return compare.Result{}, fmt.Errorf("standard output is not an Arrow stream: %w", err)
-	}
-	defer reader.Release()
-	return readResult(reader)
+	return ReadArrow(stdout)
 }

@@ -13,7 +13,7 @@ func TestTrino(t *testing.T) {
 	var filled sync.Once
 	t.Run("sql", func(t *testing.T) {
 		forEachOwnScript(t, func(t *testing.T, path string, script *Script) {
-			trino := NewTrino(trinoAddress)
+			trino := NewTrino()
 			must(t, Empty(t.Context(), trino))
 			if readsLake(script) {
 				filled.Do(func() { fillLake(t, trino) })
@@ -42,11 +42,11 @@ func fillLake(t *testing.T, trino Engine) {
 }
 
 func reportFunctions(t *testing.T) {
-	ours, theirs := functionNames(t, single.connect(t, single.start(t))), functionNames(t, NewTrino(trinoAddress))
+	ours, theirs := functionNames(t, single.connect(t, single.start(t))), functionNames(t, NewTrino())
 	missing := slices.DeleteFunc(slices.Clone(theirs), func(name string) bool { return slices.Contains(ours, name) })
 	have := len(theirs) - len(missing)
 	t.Logf("Shoal has %d of the %d function names of Trino %s (%.1f%%). It lacks:\n%s", have, len(theirs),
-		mustRun(t, NewTrino(trinoAddress), "SELECT version()")[0][0], 100*float64(have)/float64(len(theirs)), strings.Join(missing, " "))
+		mustRun(t, NewTrino(), "SELECT version()")[0][0], 100*float64(have)/float64(len(theirs)), strings.Join(missing, " "))
 }
 
 func functionNames(t *testing.T, e Engine) (names []string) {

@@ -39,25 +39,30 @@ func (s Suite) Data(ctx context.Context, scale float64) (string, error) {
 		return "", err
 	}
 	dir := filepath.Join(root, fmt.Sprintf("%s-sf%g", s, scale))
+	return dir, FillOnce(dir, func(partial string) error { return s.generate(ctx, scale, partial) })
+}
+
+// FillOnce makes dir, unless it exists, from a folder that fill has filled. So dir is never seen incomplete.
+func FillOnce(dir string, fill func(partial string) error) error {
 	if exists(dir) {
-		return dir, nil
+		return nil
 	}
-	if err := os.MkdirAll(root, 0o755); err != nil {
-		return "", err
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
 	}
-	partial, err := os.MkdirTemp(root, ".partial-")
+	partial, err := os.MkdirTemp(filepath.Dir(dir), ".partial-")
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer os.RemoveAll(partial)
-	if err := s.generate(ctx, scale, partial); err != nil {
-		return "", fmt.Errorf("generating %s: %w", dir, err)
+	if err := fill(partial); err != nil {
+		return fmt.Errorf("generating %s: %w", dir, err)
 	}
 	// The rename fails if another process got there first, with the same data.
 	if err := os.Rename(partial, dir); err != nil && !exists(dir) {
-		return "", err
+		return err
 	}
-	return dir, nil
+	return nil
 }
 
 func (s Suite) generate(ctx context.Context, scale float64, dir string) (err error) {

@@ -92,7 +92,7 @@ func (r *rig) measureFaults(ctx context.Context, q query, faults []scenario) err
 		got, target, met := medianOf(samples[i]), "", ""
 		if s.target != nil {
 			allowed := s.target(medianOf(samples[1]).time)
-			target, met = fmt.Sprint(allowed.Milliseconds()), verdict(got.time <= allowed)
+			target, met = fmt.Sprint(allowed.Milliseconds()), stopwatch.Verdict(got.time <= allowed)
 		}
 		redone := fmt.Sprintf("%.0f%%", 100*(float64(got.splits)/float64(medianOf(samples[0]).splits)-1))
 		fmt.Printf(layout, s.name, got.time.Milliseconds(), target, met, got.further, got.splits, redone)

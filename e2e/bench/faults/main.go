@@ -109,10 +109,3 @@ func prepareQueries(ctx context.Context, scale float64) (dir string, queries []q
 	}
 	return w.Dir, queries, nil
 }
-
-func verdict(met bool) string {
-	if met {
-		return "met"
-	}
-	return "MISSED"
-}

@@ -22,7 +22,7 @@ func (r *rig) measureOverhead(ctx context.Context, heavy, ordinary []query) erro
 	line := func(name string, on, off time.Duration, judged bool) {
 		cost, met := float64(on)/float64(off)-1, ""
 		if judged {
-			met = verdict(cost < 0.05)
+			met = stopwatch.Verdict(cost < 0.05)
 		}
 		fmt.Printf(layout, name, on.Milliseconds(), off.Milliseconds(), fmt.Sprintf("%+.1f%%", 100*cost), met)
 	}
