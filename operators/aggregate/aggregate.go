@@ -2,7 +2,8 @@
 //
 // Each worker aggregates into groups of its own, found by direct index where
 // the keys have a small domain and by hash otherwise. When they outgrow the
-// CPU's cache, it moves their states into radix partitions and starts afresh.
+// CPU's cache, it piles their states up by radix partition and starts afresh; if
+// its rows hardly repeat, it piles those up instead. Strings are kept as codes while they can be.
 // Partitions are then merged one at a time, in parallel. When memory is short they
 // go to disk. Start at [New]; the functions are declared in definitions.go.
 package aggregate
@@ -11,6 +12,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"shoal/catalog/types"
 	"shoal/operators/memory"
@@ -54,6 +56,8 @@ func (s Spec) merging() (Spec, []types.Type) {
 // An Aggregation is a [pipeline.Collector] and then the [pipeline.Source] of its groups.
 type Aggregation struct {
 	spec    Spec
+	merge   Spec         // reads keys and states
+	states  []types.Type // the columns of those
 	scope   spill.Scope
 	holder  *memory.Holder // of all that the workers hold
 	workers pipeline.Locals[*worker]
@@ -63,26 +67,30 @@ type Aggregation struct {
 	// merged has all groups, if they were few enough to be merged in one and have not spilled since.
 	merged  *groups
 	morsels func() (*pipeline.Morsels, error)
+	// loans is made when the groups are first wanted, and from then on the lexicons stay.
+	loans      loans
+	begun      [spill.Fanout]bool // the partitions that the piles no longer stand for
+	lastGroups atomic.Int64       // in the partition that was merged last
 }
 
 // New returns an aggregation that has seen no rows.
 func New(spec Spec, scope spill.Scope) *Aggregation {
-	_, columns := spec.merging()
 	keys := make([]int, len(spec.Keys))
 	for k := range keys {
 		keys[k] = k
 	}
-	a := &Aggregation{spec: spec, scope: scope, disk: scope.Space.NewPartitions(columns, keys)}
-	a.holder = scope.Account.Hold(a.spill)
+	a := &Aggregation{spec: spec, scope: scope}
+	a.merge, a.states = spec.merging()
+	a.disk, a.holder = scope.Space.NewPartitions(a.states, keys), scope.Account.Hold(a.spill)
 	return a
 }
 
 // Open implements [pipeline.Collector].
 func (a *Aggregation) Open() (pipeline.Sink, error) {
-	w := newWorker(a.spec, a.holder.Account, a.disk)
+	w := newWorker(a)
 	return pipeline.SinkFunc(func(b *vector.Batch) error {
 		return a.holder.Do(func() error { return w.push(b) })
-	}), a.holder.Do(func() error { return a.workers.Add(w).groups.grow() })
+	}), a.holder.Do(func() error { return a.workers.Add(w).groups.grow(w.groups.len()) })
 }
 
 // Seal implements [pipeline.Collector].
@@ -97,10 +105,11 @@ func (a *Aggregation) Seal(ctx context.Context, cores *pipeline.Scheduler) error
 	inOne := false
 	err := cores.Each(ctx, 1, func(int) error {
 		return a.holder.Do(func() error {
-			if inOne = a.mergesInOne(); inOne {
-				return a.mergeInOne()
+			inOne = a.mergesInOne()
+			if err := a.shareLexicons(); err != nil || !inOne {
+				return err
 			}
-			return nil
+			return a.mergeInOne()
 		})
 	})
 	if inOne || err != nil {
@@ -116,7 +125,7 @@ func (a *Aggregation) mergesInOne() bool {
 	slices.SortFunc(workers, func(a, b *worker) int { return b.groups.len() - a.groups.len() })
 	total, text, gathered := 0, 0, 0
 	for _, w := range workers {
-		if w.partitions != nil {
+		if w.parted {
 			return false
 		}
 		total, text, gathered = total+w.groups.len(), text+w.groups.bytes(), gathered+w.groups.gathered()
@@ -129,14 +138,13 @@ func (a *Aggregation) mergesInOne() bool {
 }
 
 func (a *Aggregation) mergeInOne() error {
-	merge, _ := a.spec.merging()
 	a.merged = a.workers.All[0].groups
 	for _, w := range a.workers.All {
 		w.direct.free()
 		if w.groups == a.merged {
 			continue
 		}
-		if err := a.merged.absorb(merge, w.groups); err != nil {
+		if err := a.merged.absorb(&a.merge, w.groups); err != nil {
 			return err
 		}
 		w.groups.free()
@@ -157,7 +165,10 @@ func (a *Aggregation) Next(ctx context.Context) (pipeline.Morsel, error) {
 func (a *Aggregation) listMorsels(ctx context.Context) (*pipeline.Morsels, error) {
 	inOne := false
 	err := a.holder.Do(func() error {
-		inOne = a.merged != nil
+		inOne, a.loans = a.merged != nil, loans{}
+		for l := range a.lexicons {
+			a.loans.add(l)
+		}
 		return nil
 	})
 	if inOne {
@@ -167,12 +178,12 @@ func (a *Aggregation) listMorsels(ctx context.Context) (*pipeline.Morsels, error
 	morsels := new(pipeline.Morsels)
 	if inOne {
 		morsels.AddRanges(a.merged.len(), func(from, to int, out pipeline.Sink) error {
-			return a.merged.emit(from, to, a.spec.Step.Finishes(), out)
+			return a.merged.emit(from, to, a.spec.Step.Finishes(), a.loans.to(out))
 		})
 		return morsels, err
 	}
 	for p := range spill.Fanout {
-		morsels.Add(func(_ int, out pipeline.Sink) error { return a.mergePartition(ctx, p, out) })
+		morsels.Add(func(_ int, out pipeline.Sink) error { return a.mergePartition(ctx, p, a.loans.to(out)) })
 	}
 	return morsels, err
 }

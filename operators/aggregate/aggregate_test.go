@@ -186,6 +186,49 @@ func TestManyGroupsGoThroughPartitions(t *testing.T) {
 	}
 }
 
+// Codes stand for strings in groups, in piles of states and of input, and on disk, and give way to strings at any of them.
+func TestManyGroupsWithCodedStrings(t *testing.T) {
+	const groups, rounds = 2*cachedGroups + 5000, 2
+	keys := []types.Type{types.Varchar, types.BigInt}
+	spec := Spec{Keys: keys, Measures: []Measure{measure(t, "count", nil, NoFilter), measure(t, "sum", keys, NoFilter, 1)}}
+	for _, c := range []struct {
+		name  string
+		limit int64
+		words int
+		width func(word int) int
+	}{
+		{"few words", 1 << 30, 1000, func(int) int { return 1 }},
+		{"few words, spilled", 24 << 20, 1000, func(int) int { return 1 }},
+		{"too many words", 1 << 30, groups, func(int) int { return 1 }},
+		{"a long word", 1 << 30, 90_000, func(word int) int { return 1 + word/89_999*longestWord }},
+	} {
+		words := make([]types.Value, c.words)
+		for i := range words {
+			words[i] = types.StringValue(fmt.Sprintf("%0*d", c.width(i), i))
+		}
+		words[3] = types.Null
+		ids, codes := make([]int64, groups*rounds), make([]int32, groups*rounds)
+		for i := range ids {
+			ids[i], codes[i] = int64(i%groups), int32(i%groups%c.words)
+		}
+		source := new(pipeline.Morsels)
+		columns := []*vector.Vector{new(vector.Encoded(vector.FromValues(types.Varchar, words...), codes)), vector.Of(types.BigInt, ids, nil)}
+		source.AddRanges(len(ids), func(from, to int, out pipeline.Sink) error { return pipeline.PushRows(columns, from, to, out) })
+		scope := spilltest.NewPeer(t, c.limit).Scope()
+		got, err := runIn(t, scope, spec, source, false)
+		wrong := func(r row) bool {
+			id := r[1].Int.Int64()
+			return r[0] != words[int(id)%c.words] || r[2] != types.IntValue(rounds) || r[3] != types.IntValue(rounds*id)
+		}
+		if err != nil || len(got) != groups || slices.ContainsFunc(got, wrong) {
+			t.Errorf("%s: got %d groups and %v", c.name, len(got), err)
+		}
+		if spilled := scope.Space.Written(); spilled > 0 != (c.limit < 1<<30) {
+			t.Errorf("%s: %d bytes spilled", c.name, spilled)
+		}
+	}
+}
+
 func TestSealedGroupsGiveWayToAnotherQuery(t *testing.T) {
 	const limit = 16 << 20
 	r, peer, keys := rand.New(rand.NewPCG(3, 3)), spilltest.NewPeer(t, limit), []types.Type{types.Varchar}

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"shoal/catalog/types"
-	"shoal/operators/hashtable"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -82,81 +81,49 @@ func placeByRange[T vector.Integer](cells []int32, stride int32, least int64, va
 	}
 }
 
-// A codeAxis places the dictionary keys that share their codes. It numbers their
-// distinct values, so that positions outlast any one dictionary, and hashes each code once.
+// A codeAxis places the dictionary keys that share their codes. It numbers
+// their distinct values, so that positions outlast any one dictionary.
 type codeAxis struct {
-	account *memory.Account
-	keys    []int
-	dicts   []*vector.Vector
-	values  *hashtable.Table
-	room    int
-	memo
+	*numbering
+	keys []int
+	room int
 
-	own              vector.Batch
-	hasher           vector.Hasher
-	codes, positions []int32
-	credit           int // codes that may be forgotten
+	own       vector.Batch
+	positions []int32
 }
 
 func newCodeAxis(account *memory.Account, shape []int, first int, keys *vector.Batch) *codeAxis {
-	a := &codeAxis{account: account, room: 1, credit: mostCells}
+	a := &codeAxis{room: 1}
 	var keyTypes []types.Type
 	for k, onAxisOf := range shape {
 		if onAxisOf == first {
 			a.keys, keyTypes = append(a.keys, k), append(keyTypes, keys.Columns[k].Type)
 		}
 	}
-	a.dicts, a.values = make([]*vector.Vector, len(a.keys)), hashtable.New(account, keyTypes)
+	a.numbering = newNumbering(account, keyTypes...)
 	return a
 }
 
 func (a *codeAxis) size() int { return a.room }
 
-func (a *codeAxis) free() {
-	a.values.Free()
-	memory.Free(a.account, a.known)
-}
-
 func (a *codeAxis) place(cells []int32, stride int, keys *vector.Batch) error {
 	a.own = vector.Batch{Columns: a.own.Columns[:0], Len: keys.Len, Sel: keys.Sel}
-	changed := false
-	for i, k := range a.keys {
-		key := keys.Columns[k]
-		changed = changed || key.Dict != a.dicts[i]
-		a.dicts[i], a.own.Columns = key.Dict, append(a.own.Columns, key)
-	}
-	if a.credit += cellsPerRow * len(cells); changed {
-		if a.credit -= a.dicts[0].Len; a.credit < 0 || !affords(a.account, a.dicts[0].Len) {
-			a.room = mostCells + 1
-			return nil
-		}
-		if err := a.reset(a.account, a.dicts[0].Len); err != nil {
-			return err
-		}
-	}
-	codes := a.own.Columns[0].Codes
-	if keys.Sel != nil {
-		a.codes = vector.Resized(a.codes, len(cells))
-		vector.Gather(a.codes, codes, keys.Sel)
-		codes = a.codes
+	for _, k := range a.keys {
+		a.own.Columns = append(a.own.Columns, keys.Columns[k])
 	}
 	a.positions = vector.Resized(a.positions, len(cells))
-	if err := a.lookup(a.positions, codes, &a.own, a.number); err != nil {
+	if err := a.number(a.positions, &a.own); err != nil {
 		return err
 	}
 	if n := a.values.Len(); n > a.room {
 		a.room = max(n, a.room+a.room/2)
 	}
-	// Numbering values that are nearly all distinct only does the hash table's work twice.
-	if a.room > 2*cachedGroups {
+	// Numbering values that are nearly all distinct, or whose codes are not remembered, only does the hash table's work twice.
+	if a.room > 2*cachedGroups || !a.remembers {
 		a.room = mostCells + 1
 	}
 	for i, position := range a.positions {
 		cells[i] += position * int32(stride)
 	}
 	return nil
-}
-
-func (a *codeAxis) number(ids []int32, keys *vector.Batch) error {
-	return a.values.Insert(ids, keys, a.hasher.Hash(keys))
 }

@@ -17,60 +17,6 @@ const (
 	mostReshapes = 16
 )
 
-// A findFunc sets ids[i] to the number of the i-th selected row of keys.
-type findFunc func(ids []int32, keys *vector.Batch) error
-
-// A memo remembers what a findFunc said of each cell.
-type memo struct {
-	known                 []int32 // id plus one, or 0
-	misses, rows, results []int32
-}
-
-// lookup sets ids[i] from cells[i], and calls find for the rows whose cells are new.
-func (m *memo) lookup(ids, cells []int32, keys *vector.Batch, find findFunc) error {
-	known, missed := m.known, int32(0)
-	ids = ids[:len(cells)]
-	for i, cell := range cells {
-		id := known[cell] - 1
-		ids[i] = id
-		missed |= id
-	}
-	if missed >= 0 {
-		return nil
-	}
-	// Only the first row of each new cell is looked up: its cell is marked as taken.
-	selected := keys.Selection()
-	m.misses, m.rows = m.misses[:0], m.rows[:0]
-	for i, cell := range cells {
-		if known[cell] == 0 {
-			known[cell], m.misses, m.rows = -1, append(m.misses, cell), append(m.rows, selected[i])
-		}
-	}
-	m.results = vector.Resized(m.results, len(m.rows))
-	if err := find(m.results, &vector.Batch{Columns: keys.Columns, Len: keys.Len, Sel: m.rows}); err != nil {
-		return err
-	}
-	for i, cell := range m.misses {
-		known[cell] = m.results[i] + 1
-	}
-	for i, cell := range cells {
-		ids[i] = known[cell] - 1
-	}
-	return nil
-}
-
-// reset forgets everything and makes room for n cells.
-func (m *memo) reset(account *memory.Account, n int) (err error) {
-	memory.Free(account, m.known)
-	m.known, err = memory.Make[int32](account, n)
-	return err
-}
-
-// affords reports whether a memo of n cells leaves enough for the groups themselves.
-func affords(account *memory.Account, n int) bool {
-	return n <= freeCells || 4*int64(n) <= account.Slack()/8
-}
-
 // A directIndex finds groups without hashing, while the keys' domain is small. It lays
 // the keys out along axes, and remembers the group of each cell. It only ever
 // stands in front of the hash table, so it may forget or give up at any time.

@@ -20,6 +20,12 @@ type groups struct {
 	ids    []int32
 	args   vector.Batch
 	filter Filter
+	taken  struct { // by eachState
+		batch  vector.Batch
+		keys   vector.Gatherer
+		states *measureReader
+		hashes []uint64
+	}
 }
 
 func newGroups(spec Spec, account *memory.Account) *groups {
@@ -46,7 +52,7 @@ func (g *groups) keysOf(b *vector.Batch) vector.Batch {
 }
 
 // insert finds or makes the group of each row of b, and accumulates the rows as input says.
-func (g *groups) insert(input Spec, b *vector.Batch, hashes []uint64) error {
+func (g *groups) insert(input *Spec, b *vector.Batch, hashes []uint64) error {
 	g.ids = vector.Resized(g.ids, b.Rows())
 	if keys := g.keysOf(b); len(keys.Columns) == 0 {
 		clear(g.ids)
@@ -57,8 +63,8 @@ func (g *groups) insert(input Spec, b *vector.Batch, hashes []uint64) error {
 }
 
 // accumulate takes the i-th row of b into group ids[i].
-func (g *groups) accumulate(input Spec, b *vector.Batch, ids []int32) error {
-	if err := g.grow(); err != nil {
+func (g *groups) accumulate(input *Spec, b *vector.Batch, ids []int32) error {
+	if err := g.grow(g.len()); err != nil {
 		return err
 	}
 	for i, m := range input.Measures {
@@ -82,9 +88,17 @@ func (g *groups) accumulate(input Spec, b *vector.Batch, ids []int32) error {
 	return nil
 }
 
-func (g *groups) grow() error {
+// reserve makes room for n groups, which saves moving them as they come.
+func (g *groups) reserve(n int) error {
+	if err := g.table.Reserve(n + vector.BatchRows); err != nil {
+		return err
+	}
+	return g.grow(n)
+}
+
+func (g *groups) grow(n int) error {
 	for _, accumulator := range g.accumulators {
-		if err := accumulator.Grow(g.len()); err != nil {
+		if err := accumulator.Grow(n); err != nil {
 			return err
 		}
 	}
@@ -122,13 +136,36 @@ func (g *groups) batchOf(ids []int32) []int32 {
 }
 
 // absorb merges all of other into g.
-func (g *groups) absorb(merge Spec, other *groups) error {
+func (g *groups) absorb(merge *Spec, other *groups) error {
 	hashes := other.table.Hashes()
 	return other.emit(0, other.len(), false, pipeline.SinkFunc(func(b *vector.Batch) error {
 		n := min(b.Len, len(hashes))
 		defer func() { hashes = hashes[n:] }()
 		return g.insert(merge, b, hashes[:n])
 	}))
+}
+
+// eachState calls take with the keys, states and hashes of the given groups, up to a batch at a time.
+func (g *groups) eachState(ids []int32, take func(b *vector.Batch, hashes []uint64) error) (err error) {
+	if g.taken.states == nil {
+		g.taken.states = g.newMeasureReader(false)
+	}
+	for t := &g.taken; len(ids) > 0; ids = ids[t.batch.Len:] {
+		some := g.batchOf(ids)
+		t.batch, t.hashes = vector.Batch{Columns: t.batch.Columns[:0], Len: len(some)}, vector.Resized(t.hashes, len(some))
+		vector.Gather(t.hashes, g.table.Hashes(), some)
+		t.keys.Reset()
+		for _, key := range g.table.Keys() {
+			t.batch.Columns = append(t.batch.Columns, t.keys.Take(key, some))
+		}
+		if t.batch.Columns, err = t.states.read(some, t.batch.Columns); err != nil {
+			return err
+		}
+		if err := take(&t.batch, t.hashes); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // emit pushes the keys of a range of groups, with their results or their states.

@@ -1,31 +1,13 @@
 package aggregate
 
 import (
+	"cmp"
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
-	"shoal/catalog/sqlerr"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
 )
-
-// spill moves all groups to disk. The one group of an aggregation with no keys stays.
-func (a *Aggregation) spill() error {
-	if len(a.spec.Keys) == 0 {
-		return nil
-	}
-	a.merged = nil
-	var writers errgroup.Group // they stand in for the workers, who wait
-	for _, w := range a.workers.All {
-		writers.Go(func() (err error) {
-			defer sqlerr.Recover(&err)
-			return w.spill()
-		})
-	}
-	return writers.Wait()
-}
 
 // need estimates the memory for merging states, were they all of different groups.
 func (a *Aggregation) need(rows, bytes int64) int64 {
@@ -38,22 +20,32 @@ func (a *Aggregation) mergePartition(ctx context.Context, p int, out pipeline.Si
 	g, onDisk := newGroups(a.spec, a.scope.Account), false
 	defer g.free()
 	err := a.holder.Do(func() error {
-		var pieces []*partitions
+		a.begun[p] = true
+		var piles []*pile
 		rows, bytes := 0, 0
 		for _, w := range a.workers.All {
-			pieces = append(pieces, w.partitions)
-			rows, bytes = rows+w.partitions.rows[p].Len(), bytes+w.partitions.rows[p].Size()
+			piles = append(piles, w.piles...)
+		}
+		for _, pile := range piles {
+			moreRows, moreBytes := pile.size(p)
+			rows, bytes = rows+moreRows, bytes+moreBytes
+		}
+		if len(a.loans) > 0 {
+			bytes = max(bytes, rows*longestWord/3) // codes may have to become strings, which must fit a column
 		}
 		onDisk = a.disk.At(p).Rows > 0 || bytes > mostKeyBytes
-		merge, _ := a.spec.merging()
-		err := g.table.Reserve(min(rows, cachedGroups))
-		for i := 0; i < len(pieces) && err == nil; i++ {
+		var err error
+		if !onDisk {
+			err = g.reserve(min(rows, cmp.Or(int(a.lastGroups.Load())*17/16, cachedGroups)))
+		}
+		for i := 0; i < len(piles) && err == nil; i++ {
 			if onDisk {
-				err = pieces[i].spill(p, a.disk)
+				err = a.writePile(piles[i], p)
 			} else {
-				err = pieces[i].drain(p, merge, g)
+				err = piles[i].mergeInto(g, p)
 			}
 		}
+		a.lastGroups.Store(int64(g.len()))
 		return err
 	})
 	switch {
@@ -85,8 +77,7 @@ func (a *Aggregation) mergeSpilled(ctx context.Context, p *spill.Partition, out 
 		return err
 	}
 	var hasher vector.Hasher
-	merge, _ := a.spec.merging()
-	err := p.Each(ctx, func(b *vector.Batch) error { return g.insert(merge, b, hasher.Hash(new(g.keysOf(b)))) })
+	err := p.Each(ctx, func(b *vector.Batch) error { return g.insert(&a.merge, b, hasher.Hash(new(g.keysOf(b)))) })
 	if err != nil {
 		return err
 	}

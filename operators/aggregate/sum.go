@@ -211,29 +211,33 @@ func (s *exactSum) Result(groups []int32, buffer *vector.Buffer) (*vector.Vector
 
 // put returns the groups' sums, or what finish makes of them, in 64 bits if they all fit.
 func (s *exactSum) put(groups []int32, buffer *vector.Buffer, t types.Type, finish func(exactTotal) types.Int128) (*vector.Vector, error) {
-	value := func(group int32) types.Int128 {
-		if total := &s.of[group]; finish == nil || total.count == 0 {
-			return total.sum
-		}
-		return finish(s.of[group])
-	}
 	v, narrow := vector.Alloc[int64](buffer, t, len(groups))
-	fits, empty := true, false
+	totals, excess, least := s.of, int64(0), int64(1)
 	for i, group := range groups {
-		x := value(group)
-		narrow[i], fits, empty = x.Int64(), fits && x.IsInt64(), empty || s.of[group].count == 0
+		total := &totals[group]
+		x := total.sum
+		if finish != nil && total.count != 0 {
+			x = finish(*total)
+		}
+		narrow[i], excess, least = x.Int64(), excess|(x.Hi^x.Int64()>>63), min(least, total.count)
 	}
-	if !fits {
+	if excess != 0 {
 		var wide []types.Int128
 		v, wide = vector.Alloc[types.Int128](buffer, t, len(groups))
 		for i, group := range groups {
-			if wide[i] = value(group); t.Kind != types.KindDecimal || !wide[i].Fits(int(t.Precision)) {
+			if wide[i] = totals[group].sum; finish != nil && totals[group].count != 0 {
+				wide[i] = finish(totals[group])
+			}
+			if t.Kind != types.KindDecimal || !wide[i].Fits(int(t.Precision)) {
 				return nil, s.errOverflow()
 			}
 		}
 	}
-	if empty {
-		nullWhere(buffer, groups, func(group int32) bool { return s.of[group].count == 0 })
+	if least == 0 {
+		nulls := buffer.AllocNulls()
+		for i, group := range groups {
+			nulls[i] = totals[group].count == 0
+		}
 	}
 	return v, nil
 }

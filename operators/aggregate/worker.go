@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
@@ -13,37 +14,53 @@ const (
 	mostGroups   = 1 << 20
 	// mostKeyBytes keeps the keys and states of any one table or partition well within what a column can hold.
 	mostKeyBytes = 1 << 30
-	// blindFlushes is how long a worker whose rows did not repeat stops looking for their groups.
-	blindFlushes = 32
+	// A pile is full at either of these.
+	pileRows, pileBytes = 1 << 17, 16 << 20
+	// blindPiles is for how long a worker whose rows did not repeat stops looking for their groups.
+	blindPiles = 32
 )
 
 // A worker aggregates the rows of one sink.
 type worker struct {
-	spec       Spec
-	account    *memory.Account
-	groups     *groups
-	direct     directIndex
-	partitions *partitions // nil until the first flush
-	disk       *spill.Partitions
+	*Aggregation
+	account  *memory.Account
+	groups   *groups
+	direct   directIndex
+	lexicons []*lexicon // by key; nil where there is none
 
-	rows   int // taken since the last flush
-	blind  int // flushes left in which every row makes a group
-	hasher vector.Hasher
-	ids    []int32
+	piles []*pile // that are in order
+	input *pile   // that is being filled, or nil
+	// parted is set once any rows have left for piles or the disk.
+	parted bool
+	rows   int // taken into groups
+	blind  int // piles still to be filled with the input as it comes
+
+	coded      vector.Batch
+	hasher     vector.Hasher
+	ids, order []int32
 }
 
-func newWorker(spec Spec, account *memory.Account, disk *spill.Partitions) *worker {
-	return &worker{spec: spec, account: account, disk: disk, groups: newGroups(spec, account), direct: directIndex{account: account}}
+func newWorker(a *Aggregation) *worker {
+	account := a.holder.Account
+	return &worker{
+		Aggregation: a, account: account, groups: newGroups(a.spec, account),
+		direct: directIndex{account: account}, lexicons: make([]*lexicon, len(a.spec.Keys)),
+	}
 }
 
 func (w *worker) push(b *vector.Batch) error {
+	if w.blind > 0 {
+		return w.pileUp(b)
+	}
 	w.ids = vector.Resized(w.ids, b.Rows())
 	w.rows += len(w.ids)
-	keys := w.groups.keysOf(b)
-	if err := w.findGroups(&keys); err != nil {
-		return err
+	// With no keys the ids stay 0.
+	if keys := w.groups.keysOf(b); len(keys.Columns) > 0 {
+		if err := w.direct.find(w.ids, &keys, w.hashGroups); err != nil {
+			return err
+		}
 	}
-	if err := w.groups.accumulate(w.spec, b, w.ids); err != nil {
+	if err := w.groups.accumulate(&w.spec, b, w.ids); err != nil {
 		return err
 	}
 	n := w.groups.len()
@@ -51,63 +68,125 @@ func (w *worker) push(b *vector.Batch) error {
 	if (n < cachedGroups || n < mostGroups && repeats) && w.groups.bytes() < mostKeyBytes {
 		return nil
 	}
-	if w.blind > 0 {
-		w.blind--
-	} else if !repeats {
-		w.blind = blindFlushes
+	if !repeats {
+		w.blind = blindPiles
 	}
 	return w.flush()
 }
 
-func (w *worker) findGroups(keys *vector.Batch) error {
-	if len(keys.Columns) == 0 {
-		return nil // the ids stay 0
-	}
-	if w.blind > 0 {
-		return w.groups.table.Append(w.ids, keys, w.hasher.Hash(keys))
-	}
-	return w.direct.find(w.ids, keys, w.hashGroups)
-}
-
 func (w *worker) hashGroups(ids []int32, keys *vector.Batch) error {
+	keys, err := w.code(keys)
+	if err != nil {
+		return err
+	}
 	return w.groups.table.Insert(ids, keys, w.hasher.Hash(keys))
 }
 
-// flush moves all groups into the partitions.
-func (w *worker) flush() error {
-	ps := w.ensurePartitions()
-	err := w.moveGroups(ps.keep)
-	for p := 0; p < spill.Fanout && err == nil; p++ {
-		if ps.rows[p].Size() > mostKeyBytes {
-			err = ps.spill(p, w.disk)
+// code returns b with codes for as many of its keys as can have them. A lone key gains nothing by that.
+func (w *worker) code(b *vector.Batch) (_ *vector.Batch, err error) {
+	w.coded = vector.Batch{Columns: append(w.coded.Columns[:0], b.Columns...), Len: b.Len, Sel: b.Sel}
+	for k, t := range w.spec.Keys {
+		if !t.IsBytes() || len(w.spec.Keys) == 1 || b.Rows() == 0 {
+			continue
+		}
+		if w.lexicons[k] == nil {
+			w.lexicons[k] = newLexicon(w.account, t)
+		}
+		if w.coded.Columns[k], err = w.lexicons[k].code(b.Columns[k], b.Sel); err != nil {
+			return nil, err
 		}
 	}
-	return err
+	return &w.coded, nil
 }
 
-// spill moves all groups and partitions to disk.
-func (w *worker) spill() error {
-	w.direct.free()
-	ps := w.ensurePartitions()
-	for p := range spill.Fanout {
-		if err := ps.spill(p, w.disk); err != nil {
+// pileUp keeps the rows of b as they are.
+func (w *worker) pileUp(b *vector.Batch) (err error) {
+	if b, err = w.code(b); err != nil {
+		return err
+	}
+	if w.input == nil {
+		columns := make([]types.Type, len(b.Columns))
+		for i, column := range b.Columns {
+			columns[i] = column.Type
+		}
+		expected := min(pileRows, min(pileBytes, int(w.account.Slack()/64))/(b.Size()/max(b.Rows(), 1)+1))
+		if w.input, err = newPile(w.account, &w.spec, columns, expected); err != nil {
 			return err
 		}
 	}
-	return w.moveGroups(w.disk.WriteHashed)
-}
-
-func (w *worker) ensurePartitions() *partitions {
-	if w.partitions == nil {
-		w.partitions = newPartitions(w.spec, w.account)
+	if err := w.input.add(b, w.hasher.Hash(new(w.groups.keysOf(b)))); err != nil {
+		return err
 	}
-	return w.partitions
+	if w.input.rows.Len()+vector.BatchRows <= pileRows && w.input.rows.Size() < pileBytes {
+		return nil
+	}
+	return w.closeInput()
 }
 
-func (w *worker) moveGroups(take takeFunc) error {
-	err := w.partitions.scatter(w.groups, take)
+func (w *worker) closeInput() error {
+	input := w.input
+	if input == nil {
+		return nil
+	}
+	w.input, w.piles, w.order = nil, append(w.piles, input), vector.Resized(w.order, len(input.hashes))
+	w.blind--
+	return input.sort(w.order)
+}
+
+// flush leaves all that the worker has in piles that are in order.
+func (w *worker) flush() error {
+	defer w.forgetGroups()
+	for from, n := 0, w.groups.table.Len(); from < n; from += pileRows {
+		to := min(from+pileRows, n)
+		p, err := newPile(w.account, &w.merge, w.states, to-from)
+		if err != nil {
+			return err
+		}
+		w.piles, w.order = append(w.piles, p), vector.Resized(w.order, to-from)
+		p.starts = byPartition(w.order, w.groups.table.Hashes()[from:to], from)
+		if err := w.groups.eachState(w.order, p.add); err != nil {
+			return err
+		}
+	}
+	return w.closeInput()
+}
+
+func (w *worker) forgetGroups() {
 	w.groups.free()
 	w.direct.forgetGroups()
-	w.rows = 0
-	return err
+	w.rows, w.parted = 0, true
+}
+
+// keyColumns returns every column in which the worker holds key k.
+func (w *worker) keyColumns(k int) []*vector.Vector {
+	columns := []*vector.Vector{w.groups.table.Keys()[k]}
+	for _, p := range w.piles {
+		columns = append(columns, p.rows.Columns()[k])
+	}
+	if w.input != nil {
+		columns = append(columns, w.input.rows.Columns()[k])
+	}
+	return columns
+}
+
+// spill moves all that the worker has to disk, the oldest rows first.
+func (w *worker) spill() error {
+	w.direct.free()
+	if err := w.closeInput(); err != nil {
+		return err
+	}
+	for _, p := range w.piles {
+		for partition := range spill.Fanout {
+			if w.begun[partition] {
+				continue
+			}
+			if err := w.writePile(p, partition); err != nil {
+				return err
+			}
+		}
+		p.free()
+	}
+	w.piles = nil
+	defer w.forgetGroups()
+	return w.writeGroups(w.groups)
 }

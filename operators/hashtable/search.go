@@ -16,6 +16,7 @@ type search struct {
 
 	rows, ids    []int32
 	differs      []uint8
+	nulls        []bool
 	probe, table vector.Buffer
 	warmed       uint64
 }
@@ -60,13 +61,25 @@ func (s *search) verify(t *Table, ids []int32, keys *vector.Batch) []int32 {
 }
 
 func (s *search) compare(key, stored *vector.Vector) {
+	if stored.Dict != nil && key.Dict == stored.Dict {
+		compareCodes(s.differs, key.Codes, s.rows, stored.Codes, s.ids)
+		return
+	}
 	if key.Layout == vector.Bytes {
 		compareStrings(s.differs, key, s.rows, stored, s.ids)
 		return
 	}
+	if key.Encoding == vector.Constant && key.Nulls != nil && key.Nulls[0] {
+		s.nulls = vector.Resized(s.nulls, len(s.ids))
+		s.table.NullsOf(s.nulls, stored, s.ids)
+		for i, null := range vector.NullBytes(s.nulls) {
+			s.differs[i] |= null ^ 1
+		}
+		return
+	}
 	layout := max(key.Layout, stored.Layout)
 	a, b := s.probe.Widen(key, s.rows, layout), s.table.Widen(stored, s.ids, layout)
-	if a.Nulls == nil && b.Nulls == nil && layout != vector.Float64 && bytes.Equal(a.Data, b.Data) {
+	if layout != vector.Float64 && bytes.Equal(a.Data, b.Data) && sameNulls(a.Nulls, b.Nulls) {
 		return
 	}
 	switch layout {
@@ -85,6 +98,24 @@ func (s *search) compare(key, stored *vector.Vector) {
 	}
 }
 
+func sameNulls(a, b []bool) bool {
+	if a == nil {
+		a, b = b, a
+	}
+	if b == nil {
+		return bytes.IndexByte(vector.NullBytes(a), 1) < 0
+	}
+	return bytes.Equal(vector.NullBytes(a), vector.NullBytes(b))
+}
+
+func compareCodes(differs []uint8, key, rows, stored, ids []int32) {
+	for i, row := range rows[:len(ids)] {
+		if key[row] != stored[ids[i]] {
+			differs[i] = 1
+		}
+	}
+}
+
 func compareFixed[T vector.Fixed](differs []uint8, a, b *vector.Vector) {
 	as, bs := vector.Values[T](a), vector.Values[T](b)
 	for i, x := range as {
@@ -98,9 +129,9 @@ func compareFixed[T vector.Fixed](differs []uint8, a, b *vector.Vector) {
 
 func compareStrings(differs []uint8, key *vector.Vector, rows []int32, stored *vector.Vector, ids []int32) {
 	for i, row := range rows {
-		v, at := key.Resolve(int(row))
-		id, null := int(ids[i]), isNull(v, at)
-		if null != isNull(stored, id) || !null && !bytes.Equal(v.Bytes(at), stored.Bytes(id)) {
+		a, aAt := key.Resolve(int(row))
+		b, bAt := stored.Resolve(int(ids[i]))
+		if null := isNull(a, aAt); null != isNull(b, bAt) || !null && !bytes.Equal(a.Bytes(aAt), b.Bytes(bAt)) {
 			differs[i] = 1
 		}
 	}

@@ -54,7 +54,17 @@ func (t *Table) KeyBytes() int { return t.keys.Size() }
 func (t *Table) Hashes() []uint64 { return t.hashes }
 
 // Reserve makes room for n keys in all.
-func (t *Table) Reserve(n int) error {
+func (t *Table) Reserve(n int) (err error) {
+	known := t.Len()
+	if t.hashes, err = memory.Grow(t.account, t.hashes, max(n-known, 0)); err != nil {
+		return err
+	}
+	t.hashes = t.hashes[:known]
+	t.keys.Expect(n)
+	return t.reserveSlots(n)
+}
+
+func (t *Table) reserveSlots(n int) error {
 	if 2*n <= len(t.slots) {
 		return nil
 	}
@@ -77,7 +87,7 @@ func (t *Table) Reserve(n int) error {
 // Insert sets ids[i] to the id of the i-th selected row of keys, which it adds
 // if it is new. The hashes come from a [vector.Hasher].
 func (t *Table) Insert(ids []int32, keys *vector.Batch, hashes []uint64) error {
-	if err := t.Reserve(t.Len() + len(hashes)); err != nil {
+	if err := t.reserveSlots(t.Len() + len(hashes)); err != nil {
 		return err
 	}
 	s, rows := &t.search, keys.Selection()
@@ -119,20 +129,6 @@ func (t *Table) claim(pending, ids, rows []int32, hashes, newHashes []uint64) in
 	}
 	t.search.candidates = candidates
 	return added
-}
-
-// Append is like Insert, but takes every key for new without looking.
-// It is for input that hardly repeats; the table cannot be searched until it is freed.
-func (t *Table) Append(ids []int32, keys *vector.Batch, hashes []uint64) (err error) {
-	known := t.Len()
-	if t.hashes, err = memory.Grow(t.account, t.hashes, len(hashes)); err != nil {
-		return err
-	}
-	copy(t.hashes[known:], hashes)
-	for i := range hashes {
-		ids[i] = int32(known + i)
-	}
-	return t.keys.Append(keys)
 }
 
 // Complete says that no more keys will come. A large table then gets a

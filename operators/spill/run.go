@@ -17,7 +17,7 @@ type Run struct {
 	Rows, Bytes int64
 }
 
-// Append writes the given rows of columns, which are flat and of any length.
+// Append writes the given rows of columns, which are flat or coded and of any length.
 func (r *Run) Append(columns []*vector.Vector, rows []int32) error {
 	for len(rows) > 0 {
 		n, size := fitBlock(columns, rows)
@@ -41,7 +41,8 @@ func fitBlock(columns []*vector.Vector, rows []int32) (n, size int) {
 			}
 			if v.Layout == vector.Bytes {
 				for _, row := range rows[:n] {
-					size += 4 + int(v.Offsets[row+1]-v.Offsets[row])
+					values, at := v.Resolve(int(row))
+					size += 4 + len(values.Bytes(at))
 				}
 			}
 		}

@@ -10,12 +10,13 @@ import (
 )
 
 // A Builder keeps rows in one long flat vector, charged to a query. Its layout
-// is the widest that it has been given.
+// is the widest that it has been given. While all rows come from one lexicon, it keeps their codes instead.
 type Builder struct {
-	account *memory.Account
-	vec     Vector
-	words   []uint64 // the memory behind vec.Data, so that it is aligned
-	scratch Buffer
+	account  *memory.Account
+	vec      Vector
+	words    []uint64 // the memory behind vec.Data, so that it is aligned
+	expected int      // rows
+	scratch  Buffer
 }
 
 // NewBuilder returns an empty builder.
@@ -40,6 +41,12 @@ func (b *Builder) Append(v *Vector, rows []int32) error {
 	if b.vec.Len+n > math.MaxInt32 {
 		return sqlerr.New(sqlerr.LimitExceeded, "an operator cannot hold more than %d rows on one peer", math.MaxInt32)
 	}
+	if lexicon := v.Lexicon(); lexicon != nil && (b.vec.Len == 0 || b.vec.Dict == lexicon) {
+		return b.appendCodes(v, rows, n)
+	}
+	if err := b.flatten(); err != nil {
+		return err
+	}
 	v, rows = b.scratch.resolve(v, rows)
 	var err error
 	if v.Layout == Bytes {
@@ -54,10 +61,40 @@ func (b *Builder) Append(v *Vector, rows []int32) error {
 	return err
 }
 
-// extend adds size bytes to the data and returns them.
-func (b *Builder) extend(size int) (added []byte, err error) {
+func (b *Builder) appendCodes(v *Vector, rows []int32, n int) error {
+	codes, err := grow(b, b.vec.Codes, b.vec.Len+n, n)
+	if err == nil {
+		Gather(codes[b.vec.Len:], v.Codes, rows)
+		b.vec = Encoded(v.Dict, codes)
+	}
+	return err
+}
+
+// flatten replaces any codes by their values.
+func (b *Builder) flatten() error {
+	coded := b.vec
+	if coded.Dict == nil {
+		return nil
+	}
+	defer memory.Free(b.account, coded.Codes)
+	b.vec = Vector{Type: coded.Type, Layout: coded.Layout}
+	return b.Append(coded.Dict, coded.Codes)
+}
+
+// grow lengthens s to size for n more rows. If it has to move s, it leaves room for all that are expected.
+func grow[T any](b *Builder, s []T, size, n int) ([]T, error) {
+	room := size
+	if rows := b.vec.Len + n; size > cap(s) && rows < b.expected {
+		room = int(int64(size) * int64(b.expected) / int64(rows))
+	}
+	s, err := memory.Grow(b.account, s, room-len(s))
+	return s[:min(size, len(s))], err
+}
+
+// extend adds size bytes to the data, for n more rows, and returns them.
+func (b *Builder) extend(size, n int) (added []byte, err error) {
 	used := len(b.vec.Data)
-	if b.words, err = memory.Grow(b.account, b.words, (used+size+7)/8-len(b.words)); err != nil {
+	if b.words, err = grow(b, b.words, (used+size+7)/8, n); err != nil {
 		return nil, err
 	}
 	b.vec.Data = reinterpret[byte](b.words)[:used+size]
@@ -68,14 +105,14 @@ func (b *Builder) appendFixed(v *Vector, rows []int32, n int) error {
 	if v.Layout > b.vec.Layout {
 		narrow, narrowWords := b.vec, b.words
 		b.vec.Layout, b.vec.Data, b.words = v.Layout, nil, nil
-		data, err := b.extend(narrow.Len * v.Layout.Width())
+		data, err := b.extend(narrow.Len*v.Layout.Width(), n)
 		if err != nil {
 			return err
 		}
 		convert(data, v.Layout, &narrow, nil)
 		memory.Free(b.account, narrowWords)
 	}
-	data, err := b.extend(n * b.vec.Layout.Width())
+	data, err := b.extend(n*b.vec.Layout.Width(), n)
 	if err == nil {
 		convert(data, b.vec.Layout, v, rows)
 	}
@@ -93,10 +130,10 @@ func (b *Builder) appendBytes(v *Vector, rows []int32, n int) (err error) {
 	if start+size > math.MaxUint32 {
 		return sqlerr.New(sqlerr.LimitExceeded, "an operator cannot hold more than 4 GiB of one column's text on one peer")
 	}
-	if b.vec.Offsets, err = memory.Grow(b.account, b.vec.Offsets, b.vec.Len+n+1-len(b.vec.Offsets)); err != nil {
+	if b.vec.Offsets, err = grow(b, b.vec.Offsets, b.vec.Len+n+1, n); err != nil {
 		return err
 	}
-	added, err := b.extend(size)
+	added, err := b.extend(size, n)
 	if err != nil {
 		return err
 	}
@@ -124,7 +161,7 @@ func (b *Builder) appendNulls(nulls []bool, rows []int32, n int) (err error) {
 		return nil
 	}
 	known := len(b.vec.Nulls)
-	if b.vec.Nulls, err = memory.Grow(b.account, b.vec.Nulls, b.vec.Len+n-known); err != nil {
+	if b.vec.Nulls, err = grow(b, b.vec.Nulls, b.vec.Len+n, n); err != nil {
 		return err
 	}
 	clear(b.vec.Nulls[known:])
@@ -132,10 +169,18 @@ func (b *Builder) appendNulls(nulls []bool, rows []int32, n int) (err error) {
 	return nil
 }
 
+// Reset leaves a flat builder empty, but keeps its layout and its memory for the next rows.
+func (b *Builder) Reset() {
+	memory.Free(b.account, b.vec.Nulls)
+	b.words = b.words[:0]
+	b.vec.Len, b.vec.Data, b.vec.Offsets, b.vec.Nulls = 0, nil, b.vec.Offsets[:0], nil
+}
+
 // Free gives the memory back and leaves the builder empty.
 func (b *Builder) Free() {
 	memory.Free(b.account, b.words)
 	memory.Free(b.account, b.vec.Offsets)
 	memory.Free(b.account, b.vec.Nulls)
+	memory.Free(b.account, b.vec.Codes)
 	*b = *NewBuilder(b.account, b.vec.Type)
 }

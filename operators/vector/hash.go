@@ -41,44 +41,60 @@ type dictionaryHashes struct {
 // Hash returns one hash for each selected row of keys, valid until the next call.
 // NULLs hash alike, as do NaNs, and the two zeros.
 func (h *Hasher) Hash(keys *Batch) []uint64 {
-	h.hashes, h.column = Resized(h.hashes, keys.Rows()), Resized(h.column, keys.Rows())
+	h.hashes, h.column = Resized(h.hashes, keys.Rows()), Resized(h.column, max(keys.Rows(), 1))
 	if len(h.dictionaries) < len(keys.Columns) {
 		h.dictionaries = make([]dictionaryHashes, len(keys.Columns))
 	}
-	if len(keys.Columns) == 0 {
-		clear(h.hashes)
-	}
+	clear(h.hashes)
 	for k, key := range keys.Columns {
-		if k == 0 {
-			h.hashColumn(h.hashes, key, keys.Sel, &h.dictionaries[k])
-			continue
-		}
-		h.hashColumn(h.column, key, keys.Sel, &h.dictionaries[k])
-		for i, hash := range h.column {
-			h.hashes[i] = (bits.RotateLeft64(h.hashes[i], 23) * hashMultiplier) ^ hash
-		}
+		h.mixIn(h.hashes, key, keys.Sel, &h.dictionaries[k])
 	}
 	return h.hashes
 }
 
-func (h *Hasher) hashColumn(out []uint64, v *Vector, rows []int32, known *dictionaryHashes) {
+// mix adds the hash of one more key to that of those before it, which for none is 0.
+func mix(before, hash uint64) uint64 { return bits.RotateLeft64(before, 23)*hashMultiplier ^ hash }
+
+func (h *Hasher) mixIn(hashes []uint64, v *Vector, rows []int32, known *dictionaryHashes) {
+	if v.Encoding == Constant {
+		hashValues(h.column[:1], v, nil)
+		for i, hash := 0, h.column[0]; i < len(hashes); i++ {
+			hashes[i] = mix(hashes[i], hash)
+		}
+		return
+	}
 	values, rows := h.scratch.resolve(v, rows)
-	if v.Encoding != Dictionary || v.Layout != Bytes {
-		hashValues(out, values, rows)
-		return
+	if v.Encoding == Dictionary && v.Layout == Bytes {
+		if byCode := known.of(values, len(hashes)); byCode != nil {
+			for i, code := range rows[:len(hashes)] {
+				hashes[i] = mix(hashes[i], byCode[code])
+			}
+			return
+		}
 	}
-	if known.dict != values {
-		*known = dictionaryHashes{dict: values, hashes: known.hashes[:0]}
+	column := h.column[:len(hashes)]
+	hashValues(column, values, rows)
+	for i, hash := range column {
+		hashes[i] = mix(hashes[i], hash)
 	}
-	if known.rows += len(out); known.rows < values.Len {
-		hashValues(out, values, rows)
-		return
+}
+
+// of returns the hashes of dict for n more rows, or nil if it is still cheaper to hash those.
+func (d *dictionaryHashes) of(dict *Vector, n int) []uint64 {
+	if dict.Hashes != nil {
+		return dict.Hashes
 	}
-	if len(known.hashes) == 0 {
-		known.hashes = Resized(known.hashes, values.Len)
-		hashValues(known.hashes, values, nil)
+	if d.dict != dict {
+		*d = dictionaryHashes{dict: dict, hashes: d.hashes[:0]}
 	}
-	Gather(out, known.hashes, rows)
+	if d.rows += n; d.rows < dict.Len {
+		return nil
+	}
+	if len(d.hashes) == 0 {
+		d.hashes = Resized(d.hashes, dict.Len)
+		hashValues(d.hashes, dict, nil)
+	}
+	return d.hashes
 }
 
 func hashValues(out []uint64, v *Vector, rows []int32) {
@@ -111,17 +127,21 @@ func hashValues(out []uint64, v *Vector, rows []int32) {
 			out[i] = xxh3.Hash(v.Bytes(rowAt(rows, i)))
 		}
 	}
-	if v.Nulls != nil {
-		for i := range out {
-			if v.Nulls[rowAt(rows, i)] {
-				out[i] = nullHash
-			}
+	if nulls := NullBytes(v.Nulls); nulls != nil {
+		for i, hash := range out {
+			out[i] = hash ^ (hash^nullHash)&-uint64(nulls[rowAt(rows, i)])
 		}
 	}
 }
 
 func hashIntegers[T Integer](out []uint64, values []T, rows []int32) {
-	for i := range out {
-		out[i] = HashInt(int64(values[rowAt(rows, i)]))
+	if rows == nil {
+		for i, x := range values[:len(out)] {
+			out[i] = HashInt(int64(x))
+		}
+		return
+	}
+	for i, row := range rows[:len(out)] {
+		out[i] = HashInt(int64(values[row]))
 	}
 }

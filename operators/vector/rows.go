@@ -38,6 +38,13 @@ func (r *Rows) Size() (size int) {
 // Columns returns each column's [Builder.Vector].
 func (r *Rows) Columns() []*Vector { return r.columns }
 
+// Expect says that there will be about n rows in all, which saves moving them as they come.
+func (r *Rows) Expect(n int) {
+	for _, b := range r.builders {
+		b.expected = n
+	}
+}
+
 // Append copies the selected rows of b. Here b may be of any length and its selection in any order.
 func (r *Rows) Append(b *Batch) error {
 	for i, builder := range r.builders {

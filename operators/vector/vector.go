@@ -51,6 +51,10 @@ type Vector struct {
 	Dict *Vector
 	// Codes index Dict, and are valid in unselected rows too.
 	Codes []int32
+
+	// Hashes marks a dictionary as a lexicon, and has the hash of each value. A lexicon's values are
+	// distinct, so codes compare as they do. It may grow, and never leaves the operator that made it.
+	Hashes []uint64
 }
 
 // Values returns the values of v, which is flat or constant and has T's layout.
@@ -86,6 +90,14 @@ func Encoded(dict *Vector, codes []int32) Vector {
 // SameCodes reports whether one code decides a row of both a and b, as it does for columns of one side of a join.
 func SameCodes(a, b *Vector) bool {
 	return len(a.Codes) > 0 && len(b.Codes) > 0 && &a.Codes[0] == &b.Codes[0]
+}
+
+// Lexicon returns v's dictionary if that is a lexicon, and otherwise nil.
+func (v *Vector) Lexicon() *Vector {
+	if v.Dict == nil || v.Dict.Hashes == nil {
+		return nil
+	}
+	return v.Dict
 }
 
 // Bytes returns value i of a flat or constant string vector.

@@ -1,0 +1,149 @@
+package aggregate
+
+import (
+	"shoal/catalog/types"
+	"shoal/operators/memory"
+	"shoal/operators/pipeline"
+	"shoal/operators/vector"
+)
+
+// A lexicon takes no more than these. The longest word bounds what a column of codes can become if it is made flat.
+const mostWords, mostLexiconBytes, longestWord = 1 << 17, 8 << 20, 256
+
+// A lexicon codes one worker's strings of one key, so that they are hashed, compared and moved as integers.
+// Codes hash as their strings do, and mix with them, so a lexicon may close at any time.
+type lexicon struct {
+	*numbering
+	words  vector.Vector // the values so far
+	closed bool
+
+	ids   []int32
+	coded vector.Buffer
+}
+
+func newLexicon(account *memory.Account, t types.Type) *lexicon {
+	return &lexicon{numbering: newNumbering(account, t)}
+}
+
+// code returns the selected rows of v as codes, in place, or else v itself.
+func (l *lexicon) code(v *vector.Vector, sel []int32) (*vector.Vector, error) {
+	// Strings that come flat seldom repeat, or their source would have had a dictionary.
+	if l.closed = l.closed || l.words.Len == 0 && v.Encoding == vector.Flat; l.closed {
+		return v, nil
+	}
+	b := vector.Batch{Columns: []*vector.Vector{v}, Len: v.Len, Sel: sel}
+	if v.Encoding == vector.Constant {
+		b.Sel = vector.All(1)
+	}
+	l.ids = vector.Resized(l.ids, b.Rows())
+	if err := l.take(l.ids, &b); err != nil || l.closed {
+		return v, err
+	}
+	coded := l.coded.AllocCodes(&l.words, v.Len)
+	switch codes := coded.Codes; {
+	case v.Encoding == vector.Constant:
+		for row := range codes {
+			codes[row] = l.ids[0]
+		}
+	case sel == nil:
+		copy(codes, l.ids)
+	default:
+		for i, row := range sel {
+			codes[row] = l.ids[i]
+		}
+	}
+	return coded, nil
+}
+
+// take numbers the rows of b, and closes the lexicon if they are too much for it.
+func (l *lexicon) take(ids []int32, b *vector.Batch) error {
+	known := l.words.Len
+	if err := l.number(ids, b); err != nil {
+		return err
+	}
+	l.words = *l.values.Keys()[0]
+	l.words.Hashes = l.values.Hashes()
+	for word := known; word < l.words.Len; word++ {
+		l.closed = l.closed || len(l.words.Bytes(word)) > longestWord
+	}
+	if bytes := l.words.Size(); l.words.Len > mostWords || bytes > mostLexiconBytes || !affords(l.account, bytes) {
+		l.closed = true
+	}
+	return nil
+}
+
+// absorb takes in the words of other, and recodes the columns that use them. If they do not fit, it leaves the columns as they are.
+func (l *lexicon) absorb(other *lexicon, columns []*vector.Vector) error {
+	recoded, done := make([]int32, other.words.Len), 0
+	for b := range vector.Batches(other.values.Keys(), 0, other.words.Len) {
+		if err := l.take(recoded[done:done+b.Len], b); err != nil || l.closed {
+			return err
+		}
+		done += b.Len
+	}
+	for _, v := range columns {
+		if v.Dict == &other.words {
+			vector.Gather(v.Codes, recoded, v.Codes)
+			v.Dict = &l.words
+		}
+	}
+	return nil
+}
+
+// shareLexicons has all workers use the same codes, as far as they fit one lexicon.
+func (a *Aggregation) shareLexicons() error {
+	for k := range a.spec.Keys {
+		var shared *lexicon
+		for _, w := range a.workers.All {
+			if l := w.lexicons[k]; shared == nil {
+				shared = l
+			} else if l != nil && !shared.closed {
+				if err := shared.absorb(l, w.keyColumns(k)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// lexicons yields those of all workers.
+func (a *Aggregation) lexicons(yield func(*lexicon) bool) {
+	for _, w := range a.workers.All {
+		for _, l := range w.lexicons {
+			if l != nil && !yield(l) {
+				return
+			}
+		}
+	}
+}
+
+// loans are the dictionaries that stand for lexicons outside the aggregation.
+type loans map[*vector.Vector]*vector.Vector
+
+func (ls loans) add(l *lexicon) {
+	lent := l.words
+	lent.Hashes, lent.Lent = nil, true
+	ls[&l.words] = &lent
+}
+
+// to returns the sink that passes batches on to out, with no lexicon in them.
+func (ls loans) to(out pipeline.Sink) pipeline.Sink {
+	if len(ls) == 0 {
+		return out
+	}
+	var (
+		lent  vector.Batch
+		views []vector.Vector
+	)
+	return pipeline.SinkFunc(func(b *vector.Batch) error {
+		lent, views = vector.Batch{Columns: append(lent.Columns[:0], b.Columns...), Len: b.Len}, vector.Resized(views, len(b.Columns))
+		for i, v := range b.Columns {
+			if dict := ls[v.Dict]; dict != nil {
+				views[i] = vector.Encoded(dict, v.Codes)
+				lent.Columns[i] = &views[i]
+			}
+		}
+		return out.Push(&lent)
+	})
+}
