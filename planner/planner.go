@@ -120,6 +120,7 @@ func passes(o *cost.Optimizer, q *plan.Query, optimize bool) []pass {
 		keyLoops,
 		{"pruning", prune},
 		{"pruning parts of nested columns", rules.PruneParts},
+		{"limiting ranks", rules.LimitRanks},
 		{"sending runtime filters", o.SendRuntimeFilters},
 	}
 }

@@ -17,7 +17,7 @@ func (c *compiler) aggregate(n *plan.Node, op *plan.Aggregate) flow {
 	for _, m := range op.Measures {
 		measure := aggregate.Measure{Function: m.Function, Filter: aggregate.NoFilter}
 		if m.Filter != nil {
-			measure.Filter = in.position(m.Filter)
+			measure.Filter = in.position(isTrue(m.Filter))
 		}
 		for _, arg := range m.Args {
 			// A row that the filter rejects must not raise an error.
@@ -30,6 +30,14 @@ func (c *compiler) aggregate(n *plan.Node, op *plan.Aggregate) flow {
 	}
 	scope := c.newScope(n)
 	return c.through(n, c.compute(n, n.Inputs[0], in), aggregate.New(spec, scope), scope, n.Columns())
+}
+
+// isTrue returns a condition that is FALSE where it would be NULL, which lets it run as a selection and not as a value.
+func isTrue(condition *expr.Expr) *expr.Expr {
+	if condition.Op == expr.OpColumn {
+		return condition
+	}
+	return expr.If(condition, expr.Bool(true), expr.Bool(false))
 }
 
 func (in *inputs) sortKeys(keys []plan.SortKey) []sort.Key {
@@ -52,7 +60,7 @@ func (c *compiler) sort(n *plan.Node, op *plan.Sort, needed expr.ColumnSet) flow
 func (c *compiler) window(n *plan.Node, op *plan.Window, needed expr.ColumnSet) flow {
 	carried := needed.Keep(n.Inputs[0].Columns())
 	in := inputsOf(carried)
-	spec := window.Spec{Carried: len(carried), PartitionBy: in.positions(expr.Refs(op.PartitionBy)), OrderBy: in.sortKeys(op.OrderBy)}
+	spec := window.Spec{Carried: len(carried), PartitionBy: in.positions(expr.Refs(op.PartitionBy)), OrderBy: in.sortKeys(op.OrderBy), Top: op.Top}
 	columns := slices.Clone(carried)
 	for _, f := range op.Functions {
 		call := window.Call{Name: f.Name, Args: in.positions(f.Args), Options: f.Options, Frame: f.Frame, Result: f.Output.Type}

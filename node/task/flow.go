@@ -6,6 +6,7 @@ import (
 
 	"shoal/operators/eval"
 	"shoal/operators/expr"
+	"shoal/operators/functions"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
 	"shoal/planner/plan"
@@ -84,8 +85,8 @@ func inputsOf(columns []expr.Column) inputs { return inputs{expr.Index{Exprs: ex
 
 // position returns where e is, adding it if need be.
 func (in *inputs) position(e *expr.Expr) int {
-	// Two calls of a function such as random() are two values, so only columns are shared.
-	if e.Op == expr.OpColumn {
+	// Two calls of a function such as random() are two values.
+	if functions.Deterministic(e) {
 		at, _ := in.Add(e)
 		return at
 	}

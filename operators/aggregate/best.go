@@ -8,6 +8,7 @@ import (
 	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/nested"
+	"shoal/operators/sort"
 	"shoal/operators/vector"
 )
 
@@ -40,9 +41,9 @@ type best struct {
 	function Function
 	prefer   preference
 	key      int
-	bars     slots[uint64] // the merit below which a row has no chance
+	gauge    sort.Gauge
+	bars     slots[uint64] // the complement of the word above which a row has no chance
 
-	merits     []uint64
 	candidates []candidate
 	kept       []byte
 }
@@ -52,6 +53,7 @@ type candidate struct{ key, value types.Element }
 func openBest(prefer preference, key int) func(Function, *memory.Account) Accumulator {
 	return func(f Function, account *memory.Account) Accumulator {
 		b := &best{function: f, prefer: prefer, key: key, bars: slots[uint64]{account: account}}
+		b.gauge = sort.Gauge{Column: key, Descending: prefer == keepGreatest, Type: f.Params[key]}
 		b.gatherer = newGatherer(account, b.absorb)
 		return b
 	}
@@ -73,9 +75,9 @@ func (b *best) wantsArray() bool { return len(b.function.Params) > b.key+1 }
 
 func (b *best) Add(groups []int32, args *vector.Batch) (err error) {
 	rows := args.Selection()
-	for i, merit := range b.meritsOf(args.Columns[b.key], args) {
+	for i, word := range b.gauge.Rows(args) {
 		group, row := groups[i], int(rows[i])
-		if merit < b.bars.of[group] || anyIsNull(args.Columns[b.key:], row) {
+		if ^word < b.bars.of[group] || anyIsNull(args.Columns[b.key:], row) {
 			continue
 		}
 		wanted := int64(1)
@@ -171,4 +173,10 @@ func (b *best) Result(groups []int32, buffer *vector.Buffer) (*vector.Vector, er
 		}
 	}
 	return nested.Decode(buffer, b.function.Result, values), nil
+}
+
+// setBar takes the key of the first of some candidates.
+func (b *best) setBar(group int32, candidates string) {
+	key, _ := types.Cut(candidates)
+	b.bars.of[group] = ^b.gauge.Of(key.Value())
 }

@@ -17,7 +17,9 @@ func (f *Filter) Apply(b *vector.Batch, column int, ids []int32) (rows, groups [
 	f.ranks = vector.Resized(f.ranks, len(ids))
 	ranks := kernels.SelectRange(f.ranks, vector.Values[int8](v), v.Nulls, nil, 1, 1, true)
 	f.rows, f.groups = vector.Resized(f.rows, len(ranks)), vector.Resized(f.groups, len(ranks))
-	vector.Gather(f.rows, b.Selection(), ranks)
-	vector.Gather(f.groups, ids, ranks)
+	if vector.Gather(f.groups, ids, ranks); b.Sel == nil {
+		return ranks, f.groups
+	}
+	vector.Gather(f.rows, b.Sel, ranks)
 	return f.rows, f.groups
 }

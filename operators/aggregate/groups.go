@@ -67,21 +67,25 @@ func (g *groups) accumulate(input *Spec, b *vector.Batch, ids []int32) error {
 	if err := g.grow(g.len()); err != nil {
 		return err
 	}
+	filter, rows, taken := NoFilter, b.Sel, ids
 	for i, m := range input.Measures {
-		g.args = vector.Batch{Columns: g.args.Columns[:0], Len: b.Len, Sel: b.Sel}
+		if m.Filter != filter {
+			if filter, rows, taken = m.Filter, b.Sel, ids; filter != NoFilter {
+				rows, taken = g.filter.Apply(b, filter, ids)
+			}
+		}
+		if len(taken) == 0 {
+			continue
+		}
+		g.args = vector.Batch{Columns: g.args.Columns[:0], Len: b.Len, Sel: rows}
 		for _, position := range m.Args {
 			g.args.Columns = append(g.args.Columns, b.Columns[position])
 		}
-		ids, take := ids, g.accumulators[i].Add
-		if m.Filter != NoFilter {
-			if g.args.Sel, ids = g.filter.Apply(b, m.Filter, ids); len(ids) == 0 {
-				continue
-			}
-		}
+		take := g.accumulators[i].Add
 		if input.Step.Merges() {
 			take = g.accumulators[i].Merge
 		}
-		if err := take(ids, &g.args); err != nil {
+		if err := take(taken, &g.args); err != nil {
 			return err
 		}
 	}

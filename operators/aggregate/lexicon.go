@@ -10,11 +10,15 @@ import (
 // A lexicon takes no more than these. The longest word bounds what a column of codes can become if it is made flat.
 const mostWords, mostLexiconBytes, longestWord = 1 << 17, 8 << 20, 256
 
+// trialWords is how many words it takes to see that they hardly repeat.
+const trialWords = 1 << 13
+
 // A lexicon codes one worker's strings of one key, so that they are hashed, compared and moved as integers.
 // Codes hash as their strings do, and mix with them, so a lexicon may close at any time.
 type lexicon struct {
 	*numbering
 	words  vector.Vector // the values so far
+	rows   int           // that it has numbered
 	closed bool
 
 	ids   []int32
@@ -36,7 +40,11 @@ func (l *lexicon) code(v *vector.Vector, sel []int32) (*vector.Vector, error) {
 		b.Sel = vector.All(1)
 	}
 	l.ids = vector.Resized(l.ids, b.Rows())
-	if err := l.take(l.ids, &b); err != nil || l.closed {
+	err := l.take(l.ids, &b)
+	if l.rows += len(l.ids); l.words.Len > trialWords && 16*l.words.Len > 15*l.rows {
+		l.closed = true
+	}
+	if err != nil || l.closed {
 		return v, err
 	}
 	coded := l.coded.AllocCodes(&l.words, v.Len)

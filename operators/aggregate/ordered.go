@@ -9,6 +9,7 @@ import (
 	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/nested"
+	"shoal/operators/sort"
 	"shoal/operators/vector"
 )
 
@@ -79,13 +80,6 @@ type record struct {
 	keys, values, end uint32
 }
 
-// prefixOf returns a number that orders as the first bytes of text do.
-func prefixOf(text string) uint64 {
-	var word [8]byte
-	copy(word[:], text)
-	return binary.BigEndian.Uint64(word[:])
-}
-
 // sorted returns the records of a state in order, in memory that it reuses.
 func (o *ordered) sorted(records []record, state []byte) (_ []record, err error) {
 	records = records[:0]
@@ -97,7 +91,7 @@ func (o *ordered) sorted(records []record, state []byte) (_ []record, err error)
 		if records, err = memory.Grow(o.account, records, 1); err != nil {
 			return records, err
 		}
-		records[len(records)-1] = record{prefixOf(types.Borrow(state[start:at])), uint32(start), uint32(start) + uint32(keyBytes), uint32(at)}
+		records[len(records)-1] = record{sort.Prefix(types.Borrow(state[start:at])), uint32(start), uint32(start) + uint32(keyBytes), uint32(at)}
 	}
 	slices.SortFunc(records, func(a, b record) int {
 		if a.prefix != b.prefix {

@@ -1,6 +1,9 @@
 package hashtable
 
-import "shoal/operators/vector"
+import (
+	"shoal/operators/kernels"
+	"shoal/operators/vector"
+)
 
 // unscreenedBatches is how many batches go straight to the slots after the screen has let most of one through.
 const unscreenedBatches = 32
@@ -8,6 +11,7 @@ const unscreenedBatches = 32
 // A Finder looks keys up for one worker. The zero Finder is ready for use.
 type Finder struct {
 	search
+	hits       []bool
 	passed     []int32
 	unscreened int // batches to come
 }
@@ -40,14 +44,15 @@ func (f *Finder) screen(t *Table, hashes []uint64) []int32 {
 	if f.unscreened--; t.screen == nil || f.unscreened >= 0 {
 		return vector.All(len(hashes))
 	}
-	f.passed = vector.Resized(f.passed, len(hashes))
-	passed, screen, n := f.passed, t.screen, 0
+	f.passed, f.hits = vector.Resized(f.passed, len(hashes)), vector.Resized(f.hits, len(hashes))
+	// In a loop of their own the tests do not wait for each other's cache misses.
+	hits, screen := vector.NullBytes(f.hits), t.screen
 	for i, hash := range hashes {
-		passed[n] = int32(i)
-		n += int(screen.Test(hash))
+		hits[i] = screen.Test(hash)
 	}
-	if 4*n > 3*len(hashes) {
+	passed := kernels.SelectMask(f.passed, f.hits, nil, true)
+	if 4*len(passed) > 3*len(hashes) {
 		f.unscreened = unscreenedBatches
 	}
-	return passed[:n]
+	return passed
 }

@@ -29,13 +29,18 @@ type level struct {
 // the string has from there on, and is one more than textStep if it goes on further.
 const textStep = 7
 
+// flip returns what to XOR an ascending word with.
+func (k Key) flip() uint64 {
+	if k.Descending {
+		return math.MaxUint64
+	}
+	return 0
+}
+
 func levelsOf(columns []*vector.Vector, keys []Key) []level {
 	var levels []level
 	for _, key := range keys {
-		v, flip := columns[key.Column], uint64(0)
-		if key.Descending {
-			flip = math.MaxUint64
-		}
+		v, flip := columns[key.Column], key.flip()
 		for _, f := range fieldsOf(v, key.NullsFirst, flip) {
 			if n := len(levels); n == 0 || levels[n-1].text != nil || levels[n-1].bits+f.bits > 64 {
 				levels = append(levels, level{})

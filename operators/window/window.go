@@ -30,6 +30,8 @@ type Spec struct {
 	PartitionBy []int
 	OrderBy     []sort.Key
 	Calls       []Call
+	// Top, unless 0, allows rows to be left out that so many of their partition come before. There is an order then.
+	Top int
 }
 
 // A Call is one function over a frame.
@@ -63,11 +65,13 @@ type Window struct {
 	scope  spill.Scope
 	keys   []sort.Key // of the partition, and then of the order
 	sorted *sort.Sort
+	// contending is the memory for [Spec.Top].
+	contending *memory.Account
 }
 
 // New returns a window that has seen no rows.
 func New(spec Spec, scope spill.Scope) *Window {
-	w := &Window{spec: spec, scope: scope}
+	w := &Window{spec: spec, scope: scope, contending: scope.Account.Spare()}
 	for _, column := range spec.PartitionBy {
 		w.keys = append(w.keys, sort.Key{Column: column})
 	}
@@ -77,7 +81,13 @@ func New(spec Spec, scope spill.Scope) *Window {
 }
 
 // Open implements [pipeline.Collector].
-func (w *Window) Open() (pipeline.Sink, error) { return w.sorted.Open() }
+func (w *Window) Open() (pipeline.Sink, error) {
+	sink, err := w.sorted.Open()
+	if w.spec.Top > 0 {
+		sink = w.openContenders(sink)
+	}
+	return sink, err
+}
 
 // What begins at a row. Where a partition does, a group of peers does too.
 const (
@@ -88,6 +98,7 @@ const (
 
 // Seal implements [pipeline.Collector].
 func (w *Window) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
+	w.contending.Close()
 	rows, order, err := w.sorted.Finish(ctx, cores)
 	if rows == nil && err == nil {
 		w.Add(func(_ int, out pipeline.Sink) error { return w.pushMerged(ctx, out) })

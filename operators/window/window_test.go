@@ -156,3 +156,33 @@ func TestRankingAndOffsets(t *testing.T) {
 		}
 	}
 }
+
+func TestTopKeepsEveryRowWithinItAndFewOthers(t *testing.T) {
+	for seed, key := range []types.Type{types.BigInt, types.Double, types.Varchar, types.Decimal(30, 0), types.BigInt, types.Varchar} {
+		r := rand.New(rand.NewPCG(uint64(seed), 1))
+		columns, top := []types.Type{types.Boolean, key}, 1+r.IntN(40)
+		rows := vectortest.Table(r, columns, 6000, 500)
+		spec := Spec{
+			Columns: columns, Carried: 2, PartitionBy: []int{0}[:seed%2], Calls: []Call{{Name: "rank", Result: types.BigInt, Frame: DefaultFrame}},
+			OrderBy: []sort.Key{{Column: 1, Descending: seed%3 == 0, NullsFirst: seed == 4}},
+		}
+		ranked := func(top int) []row {
+			scope := spilltest.NewPeer(t, 1<<30).Scope()
+			defer scope.Close()
+			spec.Top = top
+			w := New(spec, scope)
+			if err := pipelinetest.Run(t, pipelinetest.Source(vectortest.Batches(r, columns, rows)), w); err != nil {
+				t.Fatal(err)
+			}
+			return pipelinetest.Rows(t, w)
+		}
+		beyond := func(r row) bool { return r[2].Int.Int64() > int64(top) }
+		got := ranked(top)
+		if key == types.BigInt && len(got) > len(rows)/2 {
+			t.Errorf("seed %d: %d rows were sorted", seed, len(got))
+		}
+		if !vectortest.SameRows(slices.DeleteFunc(got, beyond), slices.DeleteFunc(ranked(0), beyond)) {
+			t.Errorf("seed %d: the top %d differ", seed, top)
+		}
+	}
+}

@@ -50,6 +50,8 @@ type Window struct {
 	PartitionBy []expr.Column
 	OrderBy     []SortKey
 	Functions   []WindowFunction
+	// Top, unless 0, says that a filter above drops every row that so many of its partition come before.
+	Top int `cbor:",omitzero"`
 }
 
 // A WindowFunction is a ranking, value or aggregate function over a frame.

@@ -112,7 +112,7 @@ func (f *Formatter) Describe(n *Node) string {
 			when(len(op.Keys) > 0, "by "+f.columns(op.Keys)), list(op.Measures, f.measure))
 	case *Window:
 		return words("Window", list(op.Functions, f.function),
-			clause("partition by", list(op.PartitionBy, f.Column)), clause("order by", list(op.OrderBy, f.sortKey)))
+			clause("partition by", list(op.PartitionBy, f.Column)), clause("order by", list(op.OrderBy, f.sortKey)), when(op.Top > 0, fmt.Sprint("top ", op.Top)))
 	case *Join:
 		line := words("Join", op.Kind.String(), when(op.Lateral, "lateral"), when(op.NullAware, "null-aware"))
 		if op.Kind == join.Mark {

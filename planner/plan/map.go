@@ -96,7 +96,7 @@ func (m mapper) op(op Op) Op {
 	case *Aggregate:
 		return &Aggregate{Keys: m.columns(op.Keys), Measures: each(op.Measures, m.measure), Step: op.Step}
 	case *Window:
-		return &Window{PartitionBy: m.columns(op.PartitionBy), OrderBy: each(op.OrderBy, m.sortKey), Functions: each(op.Functions, m.function)}
+		return &Window{PartitionBy: m.columns(op.PartitionBy), OrderBy: each(op.OrderBy, m.sortKey), Functions: each(op.Functions, m.function), Top: op.Top}
 	case *Join:
 		j := *op
 		j.Keys, j.Condition, j.Test = each(j.Keys, m.joinKey), m.expr(j.Condition), m.expr(j.Test)

@@ -55,6 +55,7 @@ func ordered() []rule {
 		{name: "mergeProjections", apply: bottomUp(mergeProjections)},
 		{name: "pushSemiJoins", apply: bottomUp(pushSemiJoins), freesFilters: true},
 		{name: "innerToSemi", apply: innerToSemi},
+		{name: "removeRegrouping", apply: bottomUp(removeRegrouping)},
 		{name: "keyMarkJoins", apply: bottomUp(keyMarkJoins)},
 		{name: "splitMarkJoins", apply: bottomUp(splitMarkJoins)},
 		{name: "mergeWindowFunctions", apply: bottomUp(mergeWindowFunctions)},

@@ -34,9 +34,8 @@ func TestRules(t *testing.T) {
 		if file == "normalize" {
 			return show(t, run(q, rules...))
 		}
-		if file == "prune_parts" {
-			q = run(q, rules...)
-			return show(t, &plan.Query{Root: PruneParts(q.Root)})
+		if late := map[string]func(*plan.Node) *plan.Node{"prune_parts": PruneParts, "limit_ranks": LimitRanks}[file]; late != nil {
+			return show(t, &plan.Query{Root: late(run(q, rules...).Root)})
 		}
 		at := slices.IndexFunc(rules, func(r rule) bool { return isFileOf(r, file) })
 		before := run(q, rules[:at]...)
