@@ -6,6 +6,7 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
+	"shoal/operators/kernels"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -93,54 +94,31 @@ type exactSum struct {
 }
 
 func (s *exactSum) Add(groups []int32, args *vector.Batch) error {
-	v := s.scratch[0].Flat(args.Columns[0], args.Sel)
+	v, rows := args.Columns[0], args.Sel
+	if v.Encoding != vector.Flat || v.Layout == vector.Int128 {
+		v, rows = s.scratch[0].Flat(v, rows), nil
+	}
+	if rows == nil {
+		rows = vector.All(len(groups))
+	}
+	nulls := vector.NullBytes(v.Nulls)
 	switch v.Layout {
 	case vector.Int8:
-		addIntegers(s.of, groups, vector.Values[int8](v), v.Nulls)
+		addIntegers(s.of, groups, vector.Values[int8](v), nulls, rows)
 	case vector.Int16:
-		addIntegers(s.of, groups, vector.Values[int16](v), v.Nulls)
+		addIntegers(s.of, groups, vector.Values[int16](v), nulls, rows)
 	case vector.Int32:
-		addIntegers(s.of, groups, vector.Values[int32](v), v.Nulls)
+		addIntegers(s.of, groups, vector.Values[int32](v), nulls, rows)
 	case vector.Int64:
-		addIntegers(s.of, groups, vector.Values[int64](v), v.Nulls)
+		if values := vector.Values[int64](v); len(s.of) > fewGroups || kernels.Magnitude(values) > tallyBits {
+			addEach(s.of, groups, values, nulls, rows)
+		} else {
+			addIntegers(s.of, groups, values, nulls, rows)
+		}
 	default:
 		return s.addWide(groups, v, nil)
 	}
 	return nil
-}
-
-func addIntegers[T vector.Integer](totals []exactTotal, groups []int32, values []T, nulls []bool) {
-	groups = groups[:len(values)]
-	switch {
-	case len(totals) == 1:
-		totals[0] = addAll(totals[0], values, vector.NullBytes(nulls))
-	case nulls == nil:
-		for i, x := range values {
-			totals[groups[i]].add(int64(x), 1)
-		}
-	default:
-		for i, null := range vector.NullBytes(nulls)[:len(values)] {
-			keep := int64(null) - 1
-			totals[groups[i]].add(int64(values[i])&keep, -keep)
-		}
-	}
-}
-
-// addAll sums a batch's high and low halves apart, as neither can overflow.
-func addAll[T vector.Integer](total exactTotal, values []T, nulls []uint8) exactTotal {
-	var high, low, skipped int64
-	for i, value := range values {
-		x := int64(value)
-		if nulls != nil {
-			x &= int64(nulls[i]) - 1
-			skipped += int64(nulls[i])
-		}
-		high += x >> 32
-		low += int64(uint32(x))
-	}
-	total.sum = total.sum.Add(types.Int128{Lo: uint64(high) << 32, Hi: high >> 32})
-	total.add(low, int64(len(values))-skipped)
-	return total
 }
 
 func (s *exactSum) Merge(groups []int32, states *vector.Batch) error {

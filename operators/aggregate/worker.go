@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"shoal/catalog/types"
+	"shoal/operators/kernels"
 	"shoal/operators/memory"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
@@ -33,7 +34,9 @@ type worker struct {
 	// parted is set once any rows have left for piles or the disk.
 	parted bool
 	rows   int // taken into groups
-	blind  int // piles still to be filled with the input as it comes
+	// returning counts the rows whose groups were made by an earlier batch.
+	returning int
+	blind     int // piles still to be filled with the input as it comes
 
 	coded      vector.Batch
 	hasher     vector.Hasher
@@ -53,7 +56,7 @@ func (w *worker) push(b *vector.Batch) error {
 		return w.pileUp(b)
 	}
 	w.ids = vector.Resized(w.ids, b.Rows())
-	w.rows += len(w.ids)
+	known := int32(w.groups.len())
 	// With no keys the ids stay 0.
 	if keys := w.groups.keysOf(b); len(keys.Columns) > 0 {
 		if err := w.direct.find(w.ids, &keys, w.hashGroups); err != nil {
@@ -64,14 +67,29 @@ func (w *worker) push(b *vector.Batch) error {
 		return err
 	}
 	n := w.groups.len()
-	repeats := 10*n < 9*w.rows
-	if (n < cachedGroups || n < mostGroups && repeats) && w.groups.bytes() < mostKeyBytes {
+	if w.rows += len(w.ids); n > int(known) {
+		w.returning += countBelow(w.ids, known)
+	} else {
+		w.returning += len(w.ids)
+	}
+	// Rows that repeat only side by side, as those of a sorted file do, need no large table.
+	if (n < cachedGroups || n < mostGroups && 10*w.returning > n) && w.groups.bytes() < mostKeyBytes {
 		return nil
 	}
-	if !repeats {
+	if 10*n > 9*w.rows {
 		w.blind = blindPiles
 	}
-	return w.flush()
+	if err := w.flush(); err != nil || w.blind > 0 {
+		return err
+	}
+	return w.groups.reserve(min(n, cachedGroups))
+}
+
+func countBelow(ids []int32, bound int32) (n int) {
+	for _, id := range ids {
+		n += kernels.Bit(id < bound)
+	}
+	return n
 }
 
 func (w *worker) hashGroups(ids []int32, keys *vector.Batch) error {
@@ -154,7 +172,7 @@ func (w *worker) flush() error {
 func (w *worker) forgetGroups() {
 	w.groups.free()
 	w.direct.forgetGroups()
-	w.rows, w.parted = 0, true
+	w.rows, w.returning, w.parted = 0, 0, true
 }
 
 // keyColumns returns every column in which the worker holds key k.
