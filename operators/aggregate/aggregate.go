@@ -12,7 +12,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"shoal/catalog/types"
 	"shoal/operators/memory"
@@ -68,9 +67,9 @@ type Aggregation struct {
 	merged  *groups
 	morsels func() (*pipeline.Morsels, error)
 	// loans is made when the groups are first wanted, and from then on the lexicons stay.
-	loans      loans
-	begun      [spill.Fanout]bool // the partitions that the piles no longer stand for
-	lastGroups atomic.Int64       // in the partition that was merged last
+	loans       loans
+	partsMerged [spill.Fanout]int
+	yield       yield
 }
 
 // New returns an aggregation that has seen no rows.

@@ -102,6 +102,8 @@ func (d *directIndex) fit(keys *vector.Batch) bool {
 	return true
 }
 
+func (d *directIndex) isInUse() bool { return len(d.axes) > 0 && !d.stale }
+
 func (d *directIndex) forgetGroups() { d.stale = true }
 
 func (d *directIndex) abandon() {

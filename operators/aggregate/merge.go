@@ -1,9 +1,11 @@
 package aggregate
 
 import (
-	"cmp"
 	"context"
+	"slices"
+	"sync/atomic"
 
+	"shoal/catalog/types"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
@@ -15,47 +17,75 @@ func (a *Aggregation) need(rows, bytes int64) int64 {
 	return 2*bytes + rows*int64(perGroup+perMeasure*len(a.spec.Measures))
 }
 
-// mergePartition puts out the groups of partition p. If any of them are on disk, the rest join them there.
+// mergePartition puts out the groups of partition p, a part at a time unless they are few.
+// Once any of them are on disk, the rest join them there.
 func (a *Aggregation) mergePartition(ctx context.Context, p int, out pipeline.Sink) error {
 	g, onDisk := newGroups(a.spec, a.scope.Account), false
 	defer g.free()
-	err := a.holder.Do(func() error {
-		a.begun[p] = true
-		var piles []*pile
-		rows, bytes := 0, 0
-		for _, w := range a.workers.All {
-			piles = append(piles, w.piles...)
+	for all := partsIn(p); !onDisk && a.unmerged(p).from < all.to; g.free() {
+		err := a.holder.Do(func() (err error) {
+			onDisk, err = a.mergeNext(g, p)
+			return err
+		})
+		if err == nil && !onDisk {
+			err = g.emit(0, g.len(), a.spec.Step.Finishes(), out)
 		}
-		for _, pile := range piles {
-			moreRows, moreBytes := pile.size(p)
-			rows, bytes = rows+moreRows, bytes+moreBytes
+		if err != nil {
+			return err
 		}
-		if len(a.loans) > 0 {
-			bytes = max(bytes, rows*longestWord/3) // codes may have to become strings, which must fit a column
-		}
-		onDisk = a.disk.At(p).Rows > 0 || bytes > mostKeyBytes
-		var err error
-		if !onDisk {
-			err = g.reserve(min(rows, cmp.Or(int(a.lastGroups.Load())*17/16, cachedGroups)))
-		}
-		for i := 0; i < len(piles) && err == nil; i++ {
-			if onDisk {
-				err = a.writePile(piles[i], p)
-			} else {
-				err = piles[i].mergeInto(g, p)
-			}
-		}
-		a.lastGroups.Store(int64(g.len()))
-		return err
-	})
-	switch {
-	case err != nil:
-		return err
-	case onDisk:
-		g.free()
+	}
+	if onDisk {
 		return a.mergeSpilled(ctx, a.disk.At(p), out)
 	}
-	return g.emit(0, g.len(), a.spec.Step.Finishes(), out)
+	return nil
+}
+
+// unmerged returns the parts of a partition for which the piles still stand.
+func (a *Aggregation) unmerged(partition int) parts {
+	ps := partsIn(partition)
+	ps.from += a.partsMerged[partition]
+	return ps
+}
+
+// mergeNext takes the next parts of a partition into g, or else puts all that are left on disk.
+func (a *Aggregation) mergeNext(g *groups, partition int) (onDisk bool, err error) {
+	var piles stack
+	for _, w := range a.workers.All {
+		piles = append(piles, w.piles...)
+	}
+	next := a.unmerged(partition)
+	rows, bytes := piles.size(next)
+	if onDisk = a.disk.At(partition).Rows > 0 || !a.fitsOneTable(rows, bytes); !onDisk && rows > cachedGroups/4 {
+		next.to = next.from + 1
+		rows, _ = piles.size(next)
+	}
+	a.partsMerged[partition] += next.to - next.from
+	if !onDisk {
+		err = piles.mergeInto(g, next, a.yield.expect(rows))
+		a.yield.note(rows, g.len())
+	}
+	for i := 0; onDisk && err == nil && i < len(piles); i++ {
+		err = a.writePile(piles[i], partition, next)
+	}
+	return onDisk, err
+}
+
+// fitsOneTable allows for codes, which may have to become strings.
+func (a *Aggregation) fitsOneTable(rows, bytes int) bool {
+	return bytes <= mostKeyBytes && (rows <= 3*mostKeyBytes/longestWord || !slices.ContainsFunc(a.spec.Keys, types.Type.IsBytes))
+}
+
+// A yield is how many groups the rows of a part have made. Since parts are alike, it tells what the next will need.
+type yield struct{ rows, groups atomic.Int64 }
+
+func (y *yield) note(rows, groups int) {
+	y.rows.Add(int64(rows))
+	y.groups.Add(int64(groups))
+}
+
+func (y *yield) expect(rows int) int {
+	share := float64(y.groups.Load()) / float64(y.rows.Load()+1)
+	return min(rows, int(float64(rows)*share*1.05), mostGroups)
 }
 
 // mergeSpilled splits a partition until its parts fit, or are a single group however many rows they have.

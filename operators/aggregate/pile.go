@@ -16,28 +16,44 @@ type pile struct {
 	reading *Spec
 	rows    *vector.Rows
 	hashes  []uint64
-	// Once the pile is in order, partition p is the rows from starts[p] up to starts[p+1].
-	starts partitionStarts
+	// Once the pile is in order, part p is the rows from starts[p] up to starts[p+1].
+	starts partStarts
 }
 
-type partitionStarts [spill.Fanout + 1]int
+// A part is the keys whose hashes begin alike. Those of a partition are merged one by one, so that their groups fit the CPU's cache.
+const (
+	partBits          = 8
+	allParts          = 1 << partBits
+	partsPerPartition = allParts / spill.Fanout
+)
 
-// byPartition sets order to the positions of hashes plus first, in the order of their [spill.PartitionOf].
-func byPartition(order []int32, hashes []uint64, first int) (starts partitionStarts) {
+// parts are those from one up to but not including another.
+type parts struct{ from, to int }
+
+func partsIn(partition int) parts {
+	return parts{partition * partsPerPartition, (partition + 1) * partsPerPartition}
+}
+
+type partStarts [allParts + 1]int32
+
+// byPart sets order to the positions of hashes plus first, in the order of their parts.
+func byPart(order []int32, hashes []uint64, first int) (starts partStarts) {
 	for _, hash := range hashes {
-		starts[spill.PartitionOf(hash)+1]++
+		starts[hash>>(64-partBits)+1]++
 	}
-	for p := range spill.Fanout {
+	for p := range allParts {
 		starts[p+1] += starts[p]
 	}
 	next := starts
 	for i, hash := range hashes {
-		at := &next[spill.PartitionOf(hash)]
+		at := &next[hash>>(64-partBits)]
 		order[*at] = int32(first + i)
 		*at++
 	}
 	return starts
 }
+
+func (s *partStarts) of(ps parts) (from, to int) { return int(s[ps.from]), int(s[ps.to]) }
 
 func newPile(account *memory.Account, reading *Spec, columns []types.Type, expected int) (_ *pile, err error) {
 	p := &pile{account: account, reading: reading, rows: vector.NewRows(account, columns)}
@@ -56,9 +72,9 @@ func (p *pile) add(b *vector.Batch, hashes []uint64) (err error) {
 	return p.rows.Append(b)
 }
 
-// sort puts the rows in order, and keeps that which they have within each partition.
+// sort puts the rows in order, and keeps that which they have within each part.
 func (p *pile) sort(order []int32) error {
-	p.starts = byPartition(order, p.hashes, 0)
+	p.starts = byPart(order, p.hashes, 0)
 	hashes, err := memory.Grow[uint64](p.account, nil, len(order))
 	if err != nil {
 		return err
@@ -69,9 +85,9 @@ func (p *pile) sort(order []int32) error {
 	return p.rows.Retain(order)
 }
 
-// size returns the rows in a partition, and their bytes.
-func (p *pile) size(partition int) (rows, bytes int) {
-	from, to := p.starts[partition], p.starts[partition+1]
+// size returns the rows in some parts, and their bytes.
+func (p *pile) size(ps parts) (rows, bytes int) {
+	from, to := p.starts.of(ps)
 	for _, column := range p.rows.Columns() {
 		if from < to {
 			bytes += new(column.Slice(from, to)).Size()
@@ -80,11 +96,11 @@ func (p *pile) size(partition int) (rows, bytes int) {
 	return to - from, bytes
 }
 
-// batches yields the rows of a partition, with their hashes.
-func (p *pile) batches(partition int) iter.Seq2[*vector.Batch, []uint64] {
+// batches yields the rows of some parts, with their hashes.
+func (p *pile) batches(ps parts) iter.Seq2[*vector.Batch, []uint64] {
 	return func(yield func(*vector.Batch, []uint64) bool) {
-		from := p.starts[partition]
-		for b := range vector.Batches(p.rows.Columns(), from, p.starts[partition+1]) {
+		from, to := p.starts.of(ps)
+		for b := range vector.Batches(p.rows.Columns(), from, to) {
 			if !yield(b, p.hashes[from:from+b.Len]) {
 				return
 			}
@@ -93,17 +109,33 @@ func (p *pile) batches(partition int) iter.Seq2[*vector.Batch, []uint64] {
 	}
 }
 
-// mergeInto takes the rows of a partition into g.
-func (p *pile) mergeInto(g *groups, partition int) error {
-	for b, hashes := range p.batches(partition) {
-		if err := g.insert(p.reading, b, hashes); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (p *pile) free() {
 	p.rows.Free()
 	memory.Free(p.account, p.hashes)
+}
+
+// A stack is piles that are in order, the oldest first.
+type stack []*pile
+
+func (s stack) size(ps parts) (rows, bytes int) {
+	for _, p := range s {
+		moreRows, moreBytes := p.size(ps)
+		rows, bytes = rows+moreRows, bytes+moreBytes
+	}
+	return rows, bytes
+}
+
+// mergeInto takes the rows of some parts into g, which is empty and will have about so many groups.
+func (s stack) mergeInto(g *groups, ps parts, expected int) error {
+	if err := g.reserve(expected); err != nil {
+		return err
+	}
+	for _, p := range s {
+		for b, hashes := range p.batches(ps) {
+			if err := g.insert(p.reading, b, hashes); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -33,11 +33,11 @@ func (a *Aggregation) spill() error {
 	return nil
 }
 
-// writePile puts one partition of a pile on disk, where there are only states.
-func (a *Aggregation) writePile(p *pile, partition int) error {
+// writePile puts parts of one partition on disk, where there are only states.
+func (a *Aggregation) writePile(p *pile, partition int, ps parts) error {
 	g := newGroups(a.spec, a.holder.Account)
 	defer g.free()
-	for b, hashes := range p.batches(partition) {
+	for b, hashes := range p.batches(ps) {
 		if p.reading == &a.merge {
 			if err := a.disk.WriteHashed(partition, b.Columns, hashes); err != nil {
 				return err
@@ -61,9 +61,10 @@ func (a *Aggregation) writeGroups(g *groups) error {
 	var order []int32
 	for from, hashes := 0, g.table.Hashes(); from < len(hashes); from += stride {
 		order = vector.Resized(order, min(stride, len(hashes)-from))
-		starts := byPartition(order, hashes[from:from+len(order)], from)
+		starts := byPart(order, hashes[from:from+len(order)], from)
 		for p := range spill.Fanout {
-			if err := a.writeStates(g, p, order[starts[p]:starts[p+1]]); err != nil {
+			first, end := starts.of(partsIn(p))
+			if err := a.writeStates(g, p, order[first:end]); err != nil {
 				return err
 			}
 		}

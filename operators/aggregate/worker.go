@@ -9,14 +9,15 @@ import (
 )
 
 const (
-	// cachedGroups is about how many groups fit a core's own cache. A worker
-	// keeps more only if rows do repeat, and never more than mostGroups.
+	// cachedGroups is about how many groups fit the CPU's cache. Past it every row pays for several misses, which is more
+	// than a pile costs, so a worker keeps more only if they promise to end at nearGroups, or at mostGroups with a direct index.
 	cachedGroups = 1 << 17
-	mostGroups   = 1 << 20
+	nearGroups   = 1 << 19
+	mostGroups   = 1 << 21
 	// mostKeyBytes keeps the keys and states of any one table or partition well within what a column can hold.
 	mostKeyBytes = 1 << 30
 	// A pile is full at either of these.
-	pileRows, pileBytes = 1 << 17, 16 << 20
+	pileRows, pileBytes = 1 << 17, 8 << 20
 	// blindPiles is for how long a worker whose rows did not repeat stops looking for their groups.
 	blindPiles = 32
 )
@@ -29,14 +30,15 @@ type worker struct {
 	direct   directIndex
 	lexicons []*lexicon // by key; nil where there is none
 
-	piles []*pile // that are in order
-	input *pile   // that is being filled, or nil
+	piles stack
+	input *pile // that is being filled, or nil
 	// parted is set once any rows have left for piles or the disk.
 	parted bool
 	rows   int // taken into groups
-	// returning counts the rows whose groups were made by an earlier batch.
-	returning int
-	blind     int // piles still to be filled with the input as it comes
+	// Of late, so many rows made a group, and so many found one that an earlier batch had made.
+	founding, returning int
+	compacted           int // rows in the piles after the last compaction
+	blind               int // piles still to be filled with the input as it comes
 
 	coded      vector.Batch
 	hasher     vector.Hasher
@@ -67,22 +69,33 @@ func (w *worker) push(b *vector.Batch) error {
 		return err
 	}
 	n := w.groups.len()
-	if w.rows += len(w.ids); n > int(known) {
-		w.returning += countBelow(w.ids, known)
-	} else {
-		w.returning += len(w.ids)
+	returning := len(w.ids)
+	if n > int(known) {
+		returning = countBelow(w.ids, known)
 	}
-	// Rows that repeat only side by side, as those of a sorted file do, need no large table.
-	if (n < cachedGroups || n < mostGroups && 10*w.returning > n) && w.groups.bytes() < mostKeyBytes {
+	w.rows, w.founding, w.returning = w.rows+len(w.ids), w.founding*7/8+n-int(known), w.returning*7/8+returning
+	if w.hasRoom() {
 		return nil
 	}
-	if 10*n > 9*w.rows {
+	if 2*n > w.rows {
 		w.blind = blindPiles
 	}
-	if err := w.flush(); err != nil || w.blind > 0 {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	if err := w.compact(); err != nil || w.blind > 0 {
 		return err
 	}
 	return w.groups.reserve(min(n, cachedGroups))
+}
+
+// hasRoom reports whether the groups should grow further. The share of rows that return is about the share of all groups that are known.
+func (w *worker) hasRoom() bool {
+	n, most := w.groups.len(), nearGroups
+	if w.direct.isInUse() {
+		most = mostGroups
+	}
+	return (n < cachedGroups || n*(w.founding+w.returning) < most*w.returning) && w.groups.bytes() < mostKeyBytes
 }
 
 func countBelow(ids []int32, bound int32) (n int) {
@@ -138,7 +151,10 @@ func (w *worker) pileUp(b *vector.Batch) (err error) {
 	if w.input.rows.Len()+vector.BatchRows <= pileRows && w.input.rows.Size() < pileBytes {
 		return nil
 	}
-	return w.closeInput()
+	if err := w.closeInput(); err != nil {
+		return err
+	}
+	return w.compact()
 }
 
 func (w *worker) closeInput() error {
@@ -161,7 +177,7 @@ func (w *worker) flush() error {
 			return err
 		}
 		w.piles, w.order = append(w.piles, p), vector.Resized(w.order, to-from)
-		p.starts = byPartition(w.order, w.groups.table.Hashes()[from:to], from)
+		p.starts = byPart(w.order, w.groups.table.Hashes()[from:to], from)
 		if err := w.groups.eachState(w.order, p.add); err != nil {
 			return err
 		}
@@ -172,7 +188,7 @@ func (w *worker) flush() error {
 func (w *worker) forgetGroups() {
 	w.groups.free()
 	w.direct.forgetGroups()
-	w.rows, w.returning, w.parted = 0, 0, true
+	w.rows, w.founding, w.returning, w.parted = 0, 0, 0, true
 }
 
 // keyColumns returns every column in which the worker holds key k.
@@ -195,16 +211,13 @@ func (w *worker) spill() error {
 	}
 	for _, p := range w.piles {
 		for partition := range spill.Fanout {
-			if w.begun[partition] {
-				continue
-			}
-			if err := w.writePile(p, partition); err != nil {
+			if err := w.writePile(p, partition, w.unmerged(partition)); err != nil {
 				return err
 			}
 		}
 		p.free()
 	}
-	w.piles = nil
+	w.piles, w.compacted = nil, 0
 	defer w.forgetGroups()
 	return w.writeGroups(w.groups)
 }

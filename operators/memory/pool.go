@@ -32,10 +32,7 @@ type Pool struct {
 
 // NewPool returns a pool of limit bytes.
 func NewPool(limit int64) *Pool {
-	return &Pool{
-		limit: limit, regions: regionCache{capacity: min(limit/8, 1<<30)}, holders: map[*Holder]bool{},
-		spillAbove: math.MaxInt64, mostShare: mostShare,
-	}
+	return &Pool{limit: limit, holders: map[*Holder]bool{}, spillAbove: math.MaxInt64, mostShare: mostShare}
 }
 
 // SpillAbove has all that can spill do so once it holds the given bytes, however much is free,
@@ -46,7 +43,10 @@ func (p *Pool) SpillAbove(bytes, share int64) {
 
 func (p *Pool) unused() int64 { return p.limit - p.Used() }
 
-func (p *Pool) recycle(region []byte) { p.regions.put(region, p.unused()) }
+// regionRoom is the most that freed regions may keep mapped.
+func (p *Pool) regionRoom() int64 { return min(p.unused(), p.limit/2) }
+
+func (p *Pool) recycle(region []byte) { p.regions.put(region, p.regionRoom()) }
 
 // Limit returns the size of the pool.
 func (p *Pool) Limit() int64 { return p.limit }
@@ -64,6 +64,8 @@ func (p *Pool) TryReserve(bytes int64) bool {
 		p.used.Add(-bytes)
 		return false
 	}
+	// Freed regions give way, but not at once: these bytes may be about to come from them.
+	p.regions.shrink(p.unused() + p.limit/16)
 	return true
 }
 

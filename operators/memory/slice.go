@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"shoal/catalog/sqlerr"
@@ -67,13 +66,11 @@ func allocate[T any](a *Account, n int) (s []T, dirty bool, err error) {
 		}
 		return make([]T, n), false, nil
 	}
-	// Four sizes to each doubling waste little, and are few enough to be reused.
-	step := 1 << (bits.Len(uint(bytes-1)) - 3)
-	bytes = (bytes + step - 1) &^ (step - 1)
+	bytes = (bytes + regionStep - 1) &^ (regionStep - 1)
 	if err := a.Reserve(int64(bytes)); err != nil {
 		return nil, false, err
 	}
-	region, dirty, err := a.pool.regions.get(bytes, a.pool.unused())
+	region, dirty, err := a.pool.regions.get(bytes, a.pool.regionRoom())
 	if err != nil {
 		a.Release(int64(bytes))
 		return nil, false, sqlerr.New(sqlerr.OutOfMemory, "out of memory: the system refused %d bytes: %v", bytes, err)
