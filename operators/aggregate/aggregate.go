@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"shoal/catalog/types"
+	"shoal/operators/lexicon"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
@@ -67,7 +68,7 @@ type Aggregation struct {
 	merged  *groups
 	morsels func() (*pipeline.Morsels, error)
 	// loans is made when the groups are first wanted, and from then on the lexicons stay.
-	loans       loans
+	loans       lexicon.Loans
 	partsMerged [spill.Fanout]int
 	yield       yield
 }
@@ -105,7 +106,8 @@ func (a *Aggregation) Seal(ctx context.Context, cores *pipeline.Scheduler) error
 	err := cores.Each(ctx, 1, func(int) error {
 		return a.holder.Do(func() error {
 			inOne = a.mergesInOne()
-			if err := a.shareLexicons(); err != nil || !inOne {
+			held := func(worker, key int) []*vector.Vector { return a.workers.All[worker].keyColumns(key) }
+			if err := lexicon.Share(a.coders(), held); err != nil || !inOne {
 				return err
 			}
 			return a.mergeInOne()
@@ -115,6 +117,13 @@ func (a *Aggregation) Seal(ctx context.Context, cores *pipeline.Scheduler) error
 		return err
 	}
 	return cores.Each(ctx, len(a.workers.All), func(i int) error { return a.holder.Do(a.workers.All[i].flush) })
+}
+
+func (a *Aggregation) coders() (coders []*lexicon.Coder) {
+	for _, w := range a.workers.All {
+		coders = append(coders, w.coder)
+	}
+	return coders
 }
 
 // mergesInOne reports whether merging into the largest worker's groups, which it
@@ -164,10 +173,7 @@ func (a *Aggregation) Next(ctx context.Context) (pipeline.Morsel, error) {
 func (a *Aggregation) listMorsels(ctx context.Context) (*pipeline.Morsels, error) {
 	inOne := false
 	err := a.holder.Do(func() error {
-		inOne, a.loans = a.merged != nil, loans{}
-		for l := range a.lexicons {
-			a.loans.add(l)
-		}
+		inOne, a.loans = a.merged != nil, lexicon.Lend(a.coders())
 		return nil
 	})
 	if inOne {
@@ -177,12 +183,12 @@ func (a *Aggregation) listMorsels(ctx context.Context) (*pipeline.Morsels, error
 	morsels := new(pipeline.Morsels)
 	if inOne {
 		morsels.AddRanges(a.merged.len(), func(from, to int, out pipeline.Sink) error {
-			return a.merged.emit(from, to, a.spec.Step.Finishes(), a.loans.to(out))
+			return a.merged.emit(from, to, a.spec.Step.Finishes(), a.loans.To(out))
 		})
 		return morsels, err
 	}
 	for p := range spill.Fanout {
-		morsels.Add(func(_ int, out pipeline.Sink) error { return a.mergePartition(ctx, p, a.loans.to(out)) })
+		morsels.Add(func(_ int, out pipeline.Sink) error { return a.mergePartition(ctx, p, a.loans.To(out)) })
 	}
 	return morsels, err
 }

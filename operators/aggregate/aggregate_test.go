@@ -9,6 +9,7 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
+	"shoal/operators/lexicon"
 	"shoal/operators/pipeline"
 	"shoal/operators/pipeline/pipelinetest"
 	"shoal/operators/spill"
@@ -200,7 +201,7 @@ func TestManyGroupsWithCodedStrings(t *testing.T) {
 		{"few words", 1 << 30, 1000, func(int) int { return 1 }},
 		{"few words, spilled", 24 << 20, 1000, func(int) int { return 1 }},
 		{"too many words", 1 << 30, groups, func(int) int { return 1 }},
-		{"a long word", 1 << 30, 90_000, func(word int) int { return 1 + word/89_999*longestWord }},
+		{"a long word", 1 << 30, 90_000, func(word int) int { return 1 + word/89_999*lexicon.LongestWord }},
 	} {
 		words := make([]types.Value, c.words)
 		for i := range words {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"shoal/catalog/types"
+	"shoal/operators/lexicon"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -15,7 +16,7 @@ type axis interface {
 	// place adds stride times each row's position to cells, growing the axis if need be.
 	// If that makes it larger than mostCells, the cells are left meaningless.
 	place(cells []int32, stride int, keys *vector.Batch) error
-	free()
+	Free()
 }
 
 // A rangeAxis places one integer key by its distance from the least. NULL is at 0.
@@ -28,7 +29,7 @@ type rangeAxis struct {
 
 func (a *rangeAxis) size() int { return a.values + 1 }
 
-func (a *rangeAxis) free() {}
+func (a *rangeAxis) Free() {}
 
 func (a *rangeAxis) place(cells []int32, stride int, keys *vector.Batch) error {
 	v := a.scratch.Flat(keys.Columns[a.key], keys.Sel)
@@ -84,7 +85,7 @@ func placeByRange[T vector.Integer](cells []int32, stride int32, least int64, va
 // A codeAxis places the dictionary keys that share their codes. It numbers
 // their distinct values, so that positions outlast any one dictionary.
 type codeAxis struct {
-	*numbering
+	*lexicon.Numbering
 	keys []int
 	room int
 
@@ -100,7 +101,7 @@ func newCodeAxis(account *memory.Account, shape []int, first int, keys *vector.B
 			a.keys, keyTypes = append(a.keys, k), append(keyTypes, keys.Columns[k].Type)
 		}
 	}
-	a.numbering = newNumbering(account, keyTypes...)
+	a.Numbering = lexicon.NewNumbering(account, keyTypes...)
 	return a
 }
 
@@ -112,14 +113,14 @@ func (a *codeAxis) place(cells []int32, stride int, keys *vector.Batch) error {
 		a.own.Columns = append(a.own.Columns, keys.Columns[k])
 	}
 	a.positions = vector.Resized(a.positions, len(cells))
-	if err := a.number(a.positions, &a.own); err != nil {
+	if err := a.Number(a.positions, &a.own); err != nil {
 		return err
 	}
-	if n := a.values.Len(); n > a.room {
+	if n := a.Len(); n > a.room {
 		a.room = max(n, a.room+a.room/2)
 	}
 	// Numbering values that are nearly all distinct, or whose codes are not remembered, only does the hash table's work twice.
-	if a.room > 2*cachedGroups || !a.remembers {
+	if a.room > 2*cachedGroups || !a.Remembers() {
 		a.room = mostCells + 1
 	}
 	for i, position := range a.positions {

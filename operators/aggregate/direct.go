@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"shoal/operators/lexicon"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -21,8 +22,8 @@ const (
 // the keys out along axes, and remembers the group of each cell. It only ever
 // stands in front of the hash table, so it may forget or give up at any time.
 type directIndex struct {
-	account *memory.Account
-	memo
+	account   *memory.Account
+	memo      lexicon.Memo
 	axes      []axis
 	shape     []int // for each key, the first that lies on the same axis, or onOwnRange
 	stale     bool  // an axis has changed, so the cells mean something else
@@ -36,8 +37,8 @@ type directIndex struct {
 
 const onOwnRange = -1
 
-// find is a findFunc that asks hashed only about cells that it has not met.
-func (d *directIndex) find(ids []int32, keys *vector.Batch, hashed findFunc) error {
+// find is a [lexicon.FindFunc] that asks hashed only about cells that it has not met.
+func (d *directIndex) find(ids []int32, keys *vector.Batch, hashed lexicon.FindFunc) error {
 	if d.abandoned || !d.fit(keys) {
 		return hashed(ids, keys)
 	}
@@ -56,15 +57,15 @@ func (d *directIndex) find(ids []int32, keys *vector.Batch, hashed findFunc) err
 		}
 	}
 	if d.credit += cellsPerRow * len(ids); d.stale {
-		if size > freeCells+d.credit || !affords(d.account, size) {
+		if size > freeCells+d.credit || !lexicon.Affords(d.account, size) {
 			return hashed(ids, keys)
 		}
-		if err := d.reset(d.account, size); err != nil {
+		if err := d.memo.Reset(d.account, size); err != nil {
 			return err
 		}
 		d.stale, d.credit = false, d.credit-size
 	}
-	return d.lookup(ids, d.cells, keys, hashed)
+	return d.memo.Lookup(ids, d.cells, keys, hashed)
 }
 
 // fit makes the axes suit the encodings of keys, and reports whether that can be done.
@@ -114,13 +115,13 @@ func (d *directIndex) abandon() {
 // free gives the memory back. An index that was not abandoned starts afresh.
 func (d *directIndex) free() {
 	d.freeAxes()
-	memory.Free(d.account, d.known)
+	d.memo.Free(d.account)
 	*d = directIndex{account: d.account, abandoned: d.abandoned}
 }
 
 func (d *directIndex) freeAxes() {
 	for _, a := range d.axes {
-		a.free()
+		a.Free()
 	}
 	d.axes = nil
 }

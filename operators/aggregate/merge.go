@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"shoal/catalog/types"
+	"shoal/operators/lexicon"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
@@ -72,7 +73,7 @@ func (a *Aggregation) mergeNext(g *groups, partition int) (onDisk bool, err erro
 
 // fitsOneTable allows for codes, which may have to become strings.
 func (a *Aggregation) fitsOneTable(rows, bytes int) bool {
-	return bytes <= mostKeyBytes && (rows <= 3*mostKeyBytes/longestWord || !slices.ContainsFunc(a.spec.Keys, types.Type.IsBytes))
+	return bytes <= mostKeyBytes && (rows <= 3*mostKeyBytes/lexicon.LongestWord || !slices.ContainsFunc(a.spec.Keys, types.Type.IsBytes))
 }
 
 // A yield is how many groups the rows of a part have made. Since parts are alike, it tells what the next will need.

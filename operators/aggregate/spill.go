@@ -24,11 +24,8 @@ func (a *Aggregation) spill() error {
 	if err := writers.Wait(); err != nil || a.loans != nil {
 		return err
 	}
-	for l := range a.lexicons {
-		l.free()
-	}
 	for _, w := range a.workers.All {
-		clear(w.lexicons)
+		w.coder.Free()
 	}
 	return nil
 }

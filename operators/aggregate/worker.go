@@ -3,6 +3,7 @@ package aggregate
 import (
 	"shoal/catalog/types"
 	"shoal/operators/kernels"
+	"shoal/operators/lexicon"
 	"shoal/operators/memory"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
@@ -25,10 +26,10 @@ const (
 // A worker aggregates the rows of one sink.
 type worker struct {
 	*Aggregation
-	account  *memory.Account
-	groups   *groups
-	direct   directIndex
-	lexicons []*lexicon // by key; nil where there is none
+	account *memory.Account
+	groups  *groups
+	direct  directIndex
+	coder   *lexicon.Coder
 
 	piles stack
 	input *pile // that is being filled, or nil
@@ -40,16 +41,18 @@ type worker struct {
 	compacted           int // rows in the piles after the last compaction
 	blind               int // piles still to be filled with the input as it comes
 
-	coded      vector.Batch
 	hasher     vector.Hasher
 	ids, order []int32
 }
 
 func newWorker(a *Aggregation) *worker {
-	account := a.holder.Account
+	account, coded := a.holder.Account, len(a.spec.Keys)
+	if coded == 1 {
+		coded = 0 // the table of a lone key is its lexicon
+	}
 	return &worker{
 		Aggregation: a, account: account, groups: newGroups(a.spec, account),
-		direct: directIndex{account: account}, lexicons: make([]*lexicon, len(a.spec.Keys)),
+		direct: directIndex{account: account}, coder: lexicon.NewCoder(account, coded),
 	}
 }
 
@@ -95,7 +98,9 @@ func (w *worker) hasRoom() bool {
 	if w.direct.isInUse() {
 		most = mostGroups
 	}
-	return (n < cachedGroups || n*(w.founding+w.returning) < most*w.returning) && w.groups.bytes() < mostKeyBytes
+	// Codes may have to become strings all at once.
+	fits := w.groups.bytes() < mostKeyBytes && int64(w.groups.table.CodedBytes()) <= w.account.Slack()/4
+	return fits && (n < cachedGroups || n*(w.founding+w.returning) < most*w.returning)
 }
 
 func countBelow(ids []int32, bound int32) (n int) {
@@ -106,33 +111,16 @@ func countBelow(ids []int32, bound int32) (n int) {
 }
 
 func (w *worker) hashGroups(ids []int32, keys *vector.Batch) error {
-	keys, err := w.code(keys)
+	keys, err := w.coder.Code(keys)
 	if err != nil {
 		return err
 	}
 	return w.groups.table.Insert(ids, keys, w.hasher.Hash(keys))
 }
 
-// code returns b with codes for as many of its keys as can have them. A lone key gains nothing by that.
-func (w *worker) code(b *vector.Batch) (_ *vector.Batch, err error) {
-	w.coded = vector.Batch{Columns: append(w.coded.Columns[:0], b.Columns...), Len: b.Len, Sel: b.Sel}
-	for k, t := range w.spec.Keys {
-		if !t.IsBytes() || len(w.spec.Keys) == 1 || b.Rows() == 0 {
-			continue
-		}
-		if w.lexicons[k] == nil {
-			w.lexicons[k] = newLexicon(w.account, t)
-		}
-		if w.coded.Columns[k], err = w.lexicons[k].code(b.Columns[k], b.Sel); err != nil {
-			return nil, err
-		}
-	}
-	return &w.coded, nil
-}
-
 // pileUp keeps the rows of b as they are.
 func (w *worker) pileUp(b *vector.Batch) (err error) {
-	if b, err = w.code(b); err != nil {
+	if b, err = w.coder.Code(b); err != nil {
 		return err
 	}
 	if w.input == nil {
@@ -148,7 +136,7 @@ func (w *worker) pileUp(b *vector.Batch) (err error) {
 	if err := w.input.add(b, w.hasher.Hash(new(w.groups.keysOf(b)))); err != nil {
 		return err
 	}
-	if w.input.rows.Len()+vector.BatchRows <= pileRows && w.input.rows.Size() < pileBytes {
+	if w.input.rows.Len()+vector.BatchRows <= pileRows && w.input.rows.Size()+w.input.rows.CodedBytes() < pileBytes {
 		return nil
 	}
 	if err := w.closeInput(); err != nil {

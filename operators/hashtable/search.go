@@ -128,7 +128,11 @@ func compareFixed[T vector.Fixed](differs []uint8, a, b *vector.Vector) {
 }
 
 func compareStrings(differs []uint8, key *vector.Vector, rows []int32, stored *vector.Vector, ids []int32) {
+	warm := 0
 	for i, row := range rows {
+		if i == warm {
+			warm += stored.Warm(ids[i:])
+		}
 		a, aAt := key.Resolve(int(row))
 		b, bAt := stored.Resolve(int(ids[i]))
 		if null := isNull(a, aAt); null != isNull(b, bAt) || !null && !bytes.Equal(a.Bytes(aAt), b.Bytes(bAt)) {

@@ -50,6 +50,9 @@ func (t *Table) Keys() []*vector.Vector { return t.keys.Columns() }
 // KeyBytes returns the size of the keys.
 func (t *Table) KeyBytes() int { return t.keys.Size() }
 
+// CodedBytes returns [vector.Rows.CodedBytes] of the keys.
+func (t *Table) CodedBytes() int { return t.keys.CodedBytes() }
+
 // Hashes returns the keys' hashes, by id.
 func (t *Table) Hashes() []uint64 { return t.hashes }
 

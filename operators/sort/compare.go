@@ -64,10 +64,16 @@ func (c *Comparer) compareValues(a *vector.Vector, aRows []int32, b *vector.Vect
 	case vector.Float64:
 		compareBy(c.results, c.a.Flat(a, aRows), c.b.Flat(b, bRows), types.CompareFloats)
 	default:
+		warm := 0
 		for i, row := range aRows {
+			if i == warm {
+				warm += a.Warm(aRows[i:])
+			}
 			x, xAt := a.Resolve(int(row))
 			y, yAt := b.Resolve(int(bRows[i]))
-			c.results[i] = int8(bytes.Compare(x.Bytes(xAt), y.Bytes(yAt)))
+			if c.results[i] = 0; x != y || xAt != yAt {
+				c.results[i] = int8(bytes.Compare(x.Bytes(xAt), y.Bytes(yAt)))
+			}
 		}
 	}
 }

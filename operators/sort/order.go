@@ -1,9 +1,11 @@
 package sort
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/bits"
+	"slices"
 
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
@@ -18,31 +20,32 @@ const Overhead = 24
 
 // Order returns the positions of rows in the order of keys, in a slice from [memory.Make].
 func Order(ctx context.Context, cores *pipeline.Scheduler, account *memory.Account, rows *vector.Rows, keys []Key) ([]int32, error) {
-	var (
-		s     *sorter
-		small []run
-	)
-	// One core splits the rows until the runs are small enough to be shared out.
+	var s *sorter
 	err := cores.Each(ctx, 1, func(int) (err error) {
-		if s, err = newSorter(account, rows.Columns(), rows.Len(), keys); err != nil {
-			return err
-		}
-		share := max(rows.Len()/(2*cores.Workers()), vector.BatchRows)
-		for runs := []run{s.all()}; len(runs) > 0; {
-			r := runs[len(runs)-1]
-			if runs = runs[:len(runs)-1]; r.to-r.from > share {
-				runs = s.split(r, runs)
-			} else {
-				small = append(small, r)
+		s, err = newSorter(account, rows.Columns(), rows.Len(), keys)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Long runs are split a step at a time, until they are short enough to be shared out.
+	share := max(rows.Len()/(4*cores.Workers()), vector.BatchRows)
+	for runs := []run{s.all()}; len(runs) > 0 && err == nil; {
+		for i := 0; i < len(runs) && err == nil; i++ {
+			if runs[i].to-runs[i].from > share {
+				err = s.loadOn(ctx, cores, &runs[i])
 			}
 		}
-		return nil
-	})
-	if err == nil {
-		err = cores.Each(ctx, len(small), func(i int) error {
-			s.sort(small[i])
+		parts := make([][]run, len(runs))
+		err = cmp.Or(err, cores.Each(ctx, len(runs), func(i int) error {
+			if r := runs[i]; r.to-r.from > share {
+				parts[i] = s.split(r, nil)
+			} else {
+				s.sort(r)
+			}
 			return nil
-		})
+		}))
+		runs = slices.Concat(parts...)
 	}
 	if err != nil {
 		return nil, err
@@ -50,7 +53,21 @@ func Order(ctx context.Context, cores *pipeline.Scheduler, account *memory.Accou
 	return s.finish(), nil
 }
 
-// OrderHere is [Order] for the n rows of flat columns, on the caller's core alone.
+// loadOn loads the words of a run on all cores.
+func (s *sorter) loadOn(ctx context.Context, cores *pipeline.Scheduler, r *run) error {
+	if r.loaded || r.level == len(s.levels) {
+		return nil
+	}
+	r.loaded = true
+	return cores.Each(ctx, (r.to-r.from-1)/pipeline.MorselRows+1, func(i int) error {
+		from := r.from + i*pipeline.MorselRows
+		to := min(from+pipeline.MorselRows, r.to)
+		s.levels[r.level].load(s.words[from:to], s.rows[from:to], r.depth)
+		return nil
+	})
+}
+
+// OrderHere is [Order] for the n rows of flat or coded columns, on the caller's core alone.
 func OrderHere(account *memory.Account, columns []*vector.Vector, n int, keys []Key) ([]int32, error) {
 	s, err := newSorter(account, columns, n, keys)
 	if err != nil {
@@ -77,10 +94,10 @@ type run struct {
 
 func newSorter(account *memory.Account, columns []*vector.Vector, n int, keys []Key) (*sorter, error) {
 	s := &sorter{account: account}
+	var errs [5]error
 	if n > 1 {
-		s.levels = levelsOf(columns, keys)
+		s.levels, errs[4] = levelsOf(account, columns, keys)
 	}
-	var errs [4]error
 	s.rows, errs[0] = memory.Grow[int32](account, nil, n)
 	s.spareRows, errs[1] = memory.Grow[int32](account, nil, n)
 	s.words, errs[2] = memory.Grow[uint64](account, nil, n)

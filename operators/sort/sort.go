@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"shoal/catalog/types"
+	"shoal/operators/lexicon"
 	"shoal/operators/pipeline"
 	"shoal/operators/spill"
 	"shoal/operators/vector"
@@ -42,6 +43,8 @@ type Sort struct {
 	file *spill.File
 	mu   sync.Mutex
 	runs []*spill.Run
+
+	keepers pipeline.Locals[*keeper]
 }
 
 // New returns a sort that has seen no rows.
@@ -54,7 +57,7 @@ func New(spec Spec, scope spill.Scope) *Sort {
 // Open implements [pipeline.Collector].
 func (s *Sort) Open() (pipeline.Sink, error) {
 	if s.spec.Limit == 0 {
-		return s.rows.Open(), nil
+		return s.openKeeper(), nil
 	}
 	return &topRows{Sort: s, local: s.rows.Open()}, nil
 }
@@ -66,7 +69,7 @@ func (s *Sort) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
 		if rows == nil {
 			return s.Merge(ctx, out)
 		}
-		return pushInOrder(rows, order, out)
+		return gatherAhead(ctx, cores, rows, order, out)
 	})
 	return err
 }
@@ -78,6 +81,9 @@ func (s *Sort) Finish(ctx context.Context, cores *pipeline.Scheduler) (rows *vec
 		return nil, nil, err
 	}
 	err = cores.Each(ctx, 1, func(int) (err error) {
+		if err := lexicon.Share(s.coders(), s.held); err != nil {
+			return err
+		}
 		rows, err = s.rows.Gather()
 		return err
 	})
@@ -85,6 +91,10 @@ func (s *Sort) Finish(ctx context.Context, cores *pipeline.Scheduler) (rows *vec
 		return nil, nil, err
 	}
 	order, err = Order(ctx, cores, s.scope.Account, rows, s.spec.Keys)
+	loans := lexicon.Lend(s.coders())
+	for _, column := range rows.Columns() {
+		*column = *loans.View(column)
+	}
 	return rows, s.wanted(order, 0), err
 }
 
@@ -94,13 +104,4 @@ func (s *Sort) wanted(order []int32, before int64) []int32 {
 		return order
 	}
 	return order[:min(int64(len(order)), s.spec.Limit-before)]
-}
-
-func pushInOrder(rows *vector.Rows, order []int32, out pipeline.Sink) error {
-	for b := range vector.Gathered(rows.Columns(), order) {
-		if err := out.Push(b); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"shoal/catalog/types"
+	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
 
@@ -37,22 +38,46 @@ func (k Key) flip() uint64 {
 	return 0
 }
 
-func levelsOf(columns []*vector.Vector, keys []Key) []level {
-	var levels []level
+func levelsOf(account *memory.Account, columns []*vector.Vector, keys []Key) (levels []level, err error) {
 	for _, key := range keys {
 		v, flip := columns[key.Column], key.flip()
-		for _, f := range fieldsOf(v, key.NullsFirst, flip) {
+		var fields []field
+		if v.Dict == nil {
+			fields = fieldsOf(v, key.NullsFirst, flip)
+		} else if fields, err = rankFields(account, v, key); err != nil {
+			return nil, err
+		}
+		for _, f := range fields {
 			if n := len(levels); n == 0 || levels[n-1].text != nil || levels[n-1].bits+f.bits > 64 {
 				levels = append(levels, level{})
 			}
 			last := &levels[len(levels)-1]
 			last.fields, last.bits = append(last.fields, f), last.bits+f.bits
 		}
-		if v.Layout == vector.Bytes {
+		if v.Layout == vector.Bytes && v.Dict == nil {
 			levels = append(levels, level{text: v, flip: flip})
 		}
 	}
-	return levels
+	return levels, nil
+}
+
+// rankFields sorts the lexicon of v, whose rows then sort as the ranks of their codes do.
+func rankFields(account *memory.Account, v *vector.Vector, key Key) ([]field, error) {
+	key.Column = 0
+	order, err := OrderHere(account, []*vector.Vector{v.Dict}, v.Dict.Len, []Key{key})
+	if err != nil {
+		return nil, err
+	}
+	defer memory.Free(account, order)
+	ranks, codes, width := make([]uint32, len(order)), v.Codes, bits.Len(uint(len(order)-1))
+	for rank, code := range order {
+		ranks[code] = uint32(rank)
+	}
+	return []field{{width, func(words []uint64, rows []int32) {
+		for i, row := range rows {
+			words[i] = words[i]<<width | uint64(ranks[codes[row]])
+		}
+	}}}, nil
 }
 
 func fieldsOf(v *vector.Vector, nullsFirst bool, flip uint64) (fields []field) {
@@ -132,7 +157,11 @@ func (l *level) load(words []uint64, rows []int32, depth int) {
 		}
 		return
 	}
+	warm := 0
 	for i, row := range rows {
+		if i == warm {
+			warm += l.text.Warm(rows[i:])
+		}
 		var word uint64
 		if l.text.Nulls == nil || !l.text.Nulls[row] {
 			word = textWord(l.text.Bytes(int(row))[depth:])

@@ -64,6 +64,9 @@ func (r *Rows) Open() *Local {
 	return l
 }
 
+// Workers returns how many have opened their rows.
+func (r *Rows) Workers() int { return int(r.opened.Load()) }
+
 func (r *Rows) all() []*Local {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -80,7 +83,7 @@ func (l *Local) Keep(b *vector.Batch) error {
 		return err
 	}
 	wanted := int64(l.Len()) * r.overhead
-	if vector.TooLong(l.Rows) || r.Spilled() && int64(l.Size())+wanted > r.Share(int(r.opened.Load())) {
+	if vector.TooLong(l.Rows) || r.Spilled() && int64(l.Size())+wanted > r.Share(r.Workers()) {
 		r.spilled.Store(true)
 		return l.flush()
 	}

@@ -16,6 +16,7 @@ type Builder struct {
 	vec      Vector
 	words    []uint64 // the memory behind vec.Data, so that it is aligned
 	expected int      // rows
+	coded    int      // bytes in the strings that codes stand for
 	scratch  Buffer
 }
 
@@ -63,11 +64,16 @@ func (b *Builder) Append(v *Vector, rows []int32) error {
 
 func (b *Builder) appendCodes(v *Vector, rows []int32, n int) error {
 	codes, err := grow(b, b.vec.Codes, b.vec.Len+n, n)
-	if err == nil {
-		Gather(codes[b.vec.Len:], v.Codes, rows)
-		b.vec = Encoded(v.Dict, codes)
+	if err != nil {
+		return err
 	}
-	return err
+	added, offsets, size := codes[b.vec.Len:], v.Dict.Offsets, 0
+	Gather(added, v.Codes, rows)
+	for _, code := range added {
+		size += int(offsets[code+1] - offsets[code])
+	}
+	b.vec, b.coded = Encoded(v.Dict, codes), b.coded+size
+	return nil
 }
 
 // flatten replaces any codes by their values.
@@ -77,7 +83,7 @@ func (b *Builder) flatten() error {
 		return nil
 	}
 	defer memory.Free(b.account, coded.Codes)
-	b.vec = Vector{Type: coded.Type, Layout: coded.Layout}
+	b.vec, b.coded = Vector{Type: coded.Type, Layout: coded.Layout}, 0
 	return b.Append(coded.Dict, coded.Codes)
 }
 

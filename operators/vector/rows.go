@@ -35,6 +35,14 @@ func (r *Rows) Size() (size int) {
 	return size
 }
 
+// CodedBytes returns the bytes in the strings that are kept as codes.
+func (r *Rows) CodedBytes() (size int) {
+	for _, b := range r.builders {
+		size += b.coded
+	}
+	return size
+}
+
 // Columns returns each column's [Builder.Vector].
 func (r *Rows) Columns() []*Vector { return r.columns }
 
@@ -95,7 +103,7 @@ func TooLong(stores ...*Rows) bool {
 	for c := 0; rows > 0 && c < len(stores[0].columns); c++ {
 		text := 0
 		for _, r := range stores {
-			text += len(r.columns[c].Data)
+			text += len(r.columns[c].Data) + r.builders[c].coded
 		}
 		if text > mostText && stores[0].columns[c].Layout == Bytes {
 			return true

@@ -96,8 +96,11 @@ func (b *Buffer) gatherBytes(t types.Type, v *Vector, rows []int32) *Vector {
 func copyStrings(data []byte, offsets []uint32, v *Vector, rows []int32) {
 	// Most strings are short: one move of a fixed size beats a call to memmove.
 	const short = 32
-	end := offsets[0]
+	end, warm := offsets[0], 0
 	for i, row := range rows {
+		if i == warm {
+			warm += v.Warm(rows[i:])
+		}
 		from, to := v.Offsets[row], v.Offsets[row+1]
 		if to-from <= short && int(from)+short <= len(v.Data) && int(end)+short <= len(data) {
 			chunk := *(*[short]byte)(unsafe.Pointer(&v.Data[from]))

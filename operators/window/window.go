@@ -143,7 +143,11 @@ func (w *Window) evaluationBytes(rows *vector.Rows) int64 {
 	size := peerBytes
 	for _, call := range w.spec.Calls {
 		for _, arg := range call.Args {
-			size += rows.Columns()[arg].Size()/max(1, rows.Len()) + 1
+			bytes := rows.Columns()[arg].Size()
+			if rows.Columns()[arg].Dict != nil {
+				bytes += rows.CodedBytes()
+			}
+			size += bytes/max(1, rows.Len()) + 1
 		}
 		if _, special := definitions[call.Name]; !special && call.Frame.Start == UnboundedPreceding {
 			size += stateBytes

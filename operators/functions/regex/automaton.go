@@ -10,12 +10,13 @@ import (
 // An automaton tells whether a program matches, with one look-up for each character.
 // It makes its states as texts call for them.
 type automaton struct {
-	states []state
-	byKey  map[string]int32
-	table  []int32           // for each state, where each symbol leads
-	others map[[2]rune]int32 // the same for a state and a character beyond ASCII
-	size   int               // in bytes, roughly
-	seen   []bool
+	states  []state
+	byKey   map[string]int32
+	table   []int32           // for each state, which is known by its offset here, where each symbol leads
+	others  map[[2]rune]int32 // the same for a state and a character beyond ASCII
+	size    int               // in bytes, roughly
+	seen    []bool
+	asserts bool // the program looks at the character before a position
 }
 
 // A state is the steps that wait at some position.
@@ -41,6 +42,7 @@ func newAutomaton(p *program) *automaton {
 	return &automaton{
 		states: []state{nil}, byKey: map[string]int32{}, table: make([]int32, symbols),
 		others: map[[2]rune]int32{}, seen: make([]bool, len(p.steps)),
+		asserts: slices.ContainsFunc(p.steps, func(s step) bool { return s.Op == syntax.InstEmptyWidth }),
 	}
 }
 
@@ -48,13 +50,7 @@ func newAutomaton(p *program) *automaton {
 func (a *automaton) matches(p *program, text string) (found, ok bool) {
 	at := int32(0)
 	for pos := 0; pos <= len(text); {
-		for table := a.table; pos < len(text)-1 && text[pos] < utf8.RuneSelf; pos++ {
-			next := table[at*symbols+int32(text[pos])]
-			if next <= unexplored {
-				break
-			}
-			at = next
-		}
+		at, pos = run(a.table, at, text[:max(len(text)-1, 0)], pos)
 		r, size := utf8.DecodeRuneInString(text[pos:])
 		if at = a.follow(p, at, text, pos, r); at < 0 {
 			return at == matched, at == matched
@@ -62,6 +58,20 @@ func (a *automaton) matches(p *program, text string) (found, ok bool) {
 		pos += max(size, 1)
 	}
 	return false, true
+}
+
+// run follows the ways that are known, over ASCII, and returns the state and the position at which it stopped.
+func run(table []int32, at int32, text string, pos int) (int32, int) {
+	for ; pos < len(text) && text[pos] < utf8.RuneSelf; pos++ {
+		// Most characters leave the state as it is, and with a branch for that their look-ups do not wait for each other.
+		if next := table[int(at)+int(text[pos])]; next != at || next == unexplored {
+			if next <= unexplored {
+				break
+			}
+			at = next
+		}
+	}
+	return at, pos
 }
 
 // follow returns where r, the character at pos, leads from a state.
@@ -81,11 +91,11 @@ func (a *automaton) follow(p *program, from int32, text string, pos int, r rune)
 		}
 		return to
 	}
-	if a.table[from*symbols+symbol] == unexplored {
+	if a.table[from+symbol] == unexplored {
 		to := a.explore(p, from, text, pos, r)
-		a.table[from*symbols+symbol] = to
+		a.table[from+symbol] = to
 	}
-	return a.table[from*symbols+symbol]
+	return a.table[from+symbol]
 }
 
 // explore runs the steps of a state, and those of a new match, up to and over r.
@@ -95,7 +105,7 @@ func (a *automaton) explore(p *program, from int32, text string, pos int, r rune
 	}
 	clear(a.seen)
 	var next state
-	for pending := append(slices.Clone(a.states[from]), p.start); len(pending) > 0; pending = pending[1:] {
+	for pending := append(slices.Clone(a.states[from/symbols]), p.start); len(pending) > 0; pending = pending[1:] {
 		if a.seen[pending[0]] {
 			continue
 		}
@@ -120,9 +130,9 @@ func (a *automaton) explore(p *program, from int32, text string, pos int, r rune
 // intern keeps equal steps apart if assertions can tell the characters before them apart.
 func (a *automaton) intern(steps state, before rune) int32 {
 	key := []byte{' '}
-	if before == '\n' {
+	if a.asserts && before == '\n' {
 		key[0] = '\n'
-	} else if isWord(before) {
+	} else if a.asserts && isWord(before) {
 		key[0] = 'w'
 	}
 	for _, step := range steps {
@@ -130,7 +140,7 @@ func (a *automaton) intern(steps state, before rune) int32 {
 	}
 	id, known := a.byKey[string(key)]
 	if !known {
-		id = int32(len(a.states))
+		id = int32(len(a.table))
 		a.byKey[string(key)], a.states, a.table = id, append(a.states, steps), append(a.table, make([]int32, symbols)...)
 		a.size += 4*symbols + 2*len(key)
 	}

@@ -1,22 +1,28 @@
-package aggregate
+// Package lexicon replaces strings that repeat by codes while an operator
+// holds them, so that they are hashed, compared and moved as integers.
+//
+// Codes hash as their strings do, and a [vector.Builder] takes both, so coding
+// may stop at any time. Start at [Coder].
+package lexicon
 
 import (
 	"shoal/catalog/types"
 	"shoal/operators/memory"
-	"shoal/operators/pipeline"
 	"shoal/operators/vector"
 )
 
-// A lexicon takes no more than these. The longest word bounds what a column of codes can become if it is made flat.
-const mostWords, mostLexiconBytes, longestWord = 1 << 17, 8 << 20, 256
+// LongestWord is the most bytes that a code stands for.
+const LongestWord = 256
+
+// A lexicon closes past either of these.
+const mostWords, mostBytes = 1 << 17, 8 << 20
 
 // trialWords is how many words it takes to see that they hardly repeat.
 const trialWords = 1 << 13
 
-// A lexicon codes one worker's strings of one key, so that they are hashed, compared and moved as integers.
-// Codes hash as their strings do, and mix with them, so a lexicon may close at any time.
+// A lexicon codes one worker's strings of one column.
 type lexicon struct {
-	*numbering
+	*Numbering
 	words  vector.Vector // the values so far
 	rows   int           // that it has numbered
 	closed bool
@@ -26,7 +32,7 @@ type lexicon struct {
 }
 
 func newLexicon(account *memory.Account, t types.Type) *lexicon {
-	return &lexicon{numbering: newNumbering(account, t)}
+	return &lexicon{Numbering: NewNumbering(account, t)}
 }
 
 // code returns the selected rows of v as codes, in place, or else v itself.
@@ -66,15 +72,15 @@ func (l *lexicon) code(v *vector.Vector, sel []int32) (*vector.Vector, error) {
 // take numbers the rows of b, and closes the lexicon if they are too much for it.
 func (l *lexicon) take(ids []int32, b *vector.Batch) error {
 	known := l.words.Len
-	if err := l.number(ids, b); err != nil {
+	if err := l.Number(ids, b); err != nil {
 		return err
 	}
 	l.words = *l.values.Keys()[0]
 	l.words.Hashes = l.values.Hashes()
 	for word := known; word < l.words.Len; word++ {
-		l.closed = l.closed || len(l.words.Bytes(word)) > longestWord
+		l.closed = l.closed || len(l.words.Bytes(word)) > LongestWord
 	}
-	if bytes := l.words.Size(); l.words.Len > mostWords || bytes > mostLexiconBytes || !affords(l.account, bytes) {
+	if bytes := l.words.Size(); l.words.Len > mostWords || bytes > mostBytes || !Affords(l.account, bytes) {
 		l.closed = true
 	}
 	return nil
@@ -96,62 +102,4 @@ func (l *lexicon) absorb(other *lexicon, columns []*vector.Vector) error {
 		}
 	}
 	return nil
-}
-
-// shareLexicons has all workers use the same codes, as far as they fit one lexicon.
-func (a *Aggregation) shareLexicons() error {
-	for k := range a.spec.Keys {
-		var shared *lexicon
-		for _, w := range a.workers.All {
-			if l := w.lexicons[k]; shared == nil {
-				shared = l
-			} else if l != nil && !shared.closed {
-				if err := shared.absorb(l, w.keyColumns(k)); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// lexicons yields those of all workers.
-func (a *Aggregation) lexicons(yield func(*lexicon) bool) {
-	for _, w := range a.workers.All {
-		for _, l := range w.lexicons {
-			if l != nil && !yield(l) {
-				return
-			}
-		}
-	}
-}
-
-// loans are the dictionaries that stand for lexicons outside the aggregation.
-type loans map[*vector.Vector]*vector.Vector
-
-func (ls loans) add(l *lexicon) {
-	lent := l.words
-	lent.Hashes, lent.Lent = nil, true
-	ls[&l.words] = &lent
-}
-
-// to returns the sink that passes batches on to out, with no lexicon in them.
-func (ls loans) to(out pipeline.Sink) pipeline.Sink {
-	if len(ls) == 0 {
-		return out
-	}
-	var (
-		lent  vector.Batch
-		views []vector.Vector
-	)
-	return pipeline.SinkFunc(func(b *vector.Batch) error {
-		lent, views = vector.Batch{Columns: append(lent.Columns[:0], b.Columns...), Len: b.Len}, vector.Resized(views, len(b.Columns))
-		for i, v := range b.Columns {
-			if dict := ls[v.Dict]; dict != nil {
-				views[i] = vector.Encoded(dict, v.Codes)
-				lent.Columns[i] = &views[i]
-			}
-		}
-		return out.Push(&lent)
-	})
 }
