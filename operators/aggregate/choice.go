@@ -99,6 +99,9 @@ type fixedChooser[T vector.Fixed] struct {
 	t      types.Type
 	prefer preference
 	choose chooseFunc[T]
+
+	values []T
+	empty  []bool
 }
 
 func newFixedChoice[T vector.Fixed](t types.Type, account *memory.Account, prefer preference, choose chooseFunc[T]) Accumulator {
@@ -111,13 +114,17 @@ func (c *fixedChooser[T]) Add(groups []int32, args *vector.Batch) error {
 	return nil
 }
 
+// Combine takes as many merges at once as read no group that an earlier one of them writes.
 func (c *fixedChooser[T]) Combine(into, from []int32) error {
-	value := make([]T, 1)
-	for i := range into {
-		if part := c.of[from[i]]; part.valid {
-			value[0] = part.value
-			c.choose(c.of, into[i:i+1], value, nil, c.prefer)
+	c.values, c.empty = vector.Resized(c.values, len(into)), vector.Resized(c.empty, len(into))
+	for len(into) > 0 {
+		n, least, most := 0, into[0], into[0]
+		for ; n == 0 || n < len(into) && (from[n] < least || from[n] > most); n++ {
+			part := &c.of[from[n]]
+			c.values[n], c.empty[n], least, most = part.value, !part.valid, min(least, into[n]), max(most, into[n])
 		}
+		c.choose(c.of, into[:n], c.values[:n], c.empty[:n], c.prefer)
+		into, from = into[n:], from[n:]
 	}
 	return nil
 }
@@ -133,11 +140,21 @@ func (c *fixedChooser[T]) Result(groups []int32, buffer *vector.Buffer) (*vector
 
 func chooseIntegers[T vector.Integer](slots []chosen[T], groups []int32, values []T, nulls []bool, prefer preference) {
 	for i, x := range values {
-		slot := &slots[groups[i]]
-		better := !slot.valid || prefer == keepLeast && x < slot.value || prefer == keepGreatest && x > slot.value
-		if better && (nulls == nil || !nulls[i]) {
-			*slot = chosen[T]{x, true}
+		if nulls != nil && nulls[i] {
+			continue
 		}
+		slot := &slots[groups[i]]
+		held := slot.value
+		if !slot.valid {
+			held = x
+		}
+		switch prefer {
+		case keepLeast:
+			held = min(held, x)
+		case keepGreatest:
+			held = max(held, x)
+		}
+		*slot = chosen[T]{held, true}
 	}
 }
 

@@ -64,6 +64,9 @@ func (c *Comparer) compareValues(a *vector.Vector, aRows []int32, b *vector.Vect
 	case vector.Float64:
 		compareBy(c.results, c.a.Flat(a, aRows), c.b.Flat(b, bRows), types.CompareFloats)
 	default:
+		if a.Dict != nil && b.Dict != nil { // in loops of their own, the codes' cache misses overlap
+			a, b, aRows, bRows = c.a.Take(a, aRows), c.b.Take(b, bRows), vector.All(len(aRows)), vector.All(len(bRows))
+		}
 		warm := 0
 		for i, row := range aRows {
 			if i == warm {

@@ -125,7 +125,7 @@ func (s *stretch) framesByStart(call *Call) ([]listedFrame, error) {
 		return nil, err
 	}
 	finder := framer{stretch: s, call: call}
-	for at := range s.batches {
+	for at := range s.batches(span{0, s.len}) {
 		frames, err := finder.of(at)
 		if err != nil {
 			return nil, err

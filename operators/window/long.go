@@ -75,7 +75,7 @@ func (l *longPartition) push(out pipeline.Sink) (err error) {
 	}
 	l.rows.open(pages)
 	l.peers.open(pages)
-	return s.evaluate(out)
+	return s.evaluate(span{0, s.len}, out)
 }
 
 func (l *longPartition) firstRow(group int) int { return int(l.peers.value(0, group).Int.Int64()) }

@@ -56,8 +56,8 @@ func picking(least int64, among amongFunc, backward bool) func(*stretch, *Call) 
 				return nil, err
 			}
 		}
-		p.fetch, err = s.newFetch(call)
-		return p.evaluate, err
+		p.fetch = s.newFetch(call)
+		return p.evaluate, nil
 	}
 }
 
@@ -107,38 +107,13 @@ func (p *picker) pick(rows span, count int64) int {
 	return row
 }
 
-func (s *stretch) newFetch(call *Call) (fetchFunc, error) {
-	if s.long != nil {
-		return s.newLongFetch(call), nil
-	}
-	// The choices are a NULL, every row's value, and every row's default if there is one.
-	choices := vector.NewBuilder(s.account, call.Result)
-	err := choices.Append(vector.FromValues(call.Result, types.Null), nil)
-	for arg := 0; arg < len(call.Args) && err == nil; arg += 2 {
-		err = choices.Append(s.columns[call.Args[arg]], s.order)
-	}
-	var (
-		chosen []int32
-		taken  vector.Buffer
-	)
-	return func(at *positions, picked []int) (*vector.Vector, error) {
-		chosen = vector.Resized(chosen, len(picked))
-		for i, row := range picked {
-			if row == takesDefault {
-				row = s.len + at.of[i].row
-			}
-			chosen[i] = int32(1 + row)
-		}
-		return taken.Take(choices.Vector(), chosen), nil
-	}, err
-}
-
-// newLongFetch makes its choices anew for each batch: a NULL, the batch's defaults, and the values that it picked.
-func (s *stretch) newLongFetch(call *Call) fetchFunc {
+// newFetch makes choices for each batch: a NULL, the batch's defaults, and the values that it picked.
+func (s *stretch) newFetch(call *Call) fetchFunc {
 	var (
 		choices, null = vector.NewBuilder(s.account, call.Result), vector.FromValues(call.Result, types.Null)
 		chosen        []int32
 		rows          []int
+		places        []int32
 		taken         vector.Buffer
 	)
 	return func(at *positions, picked []int) (*vector.Vector, error) {
@@ -158,8 +133,14 @@ func (s *stretch) newLongFetch(call *Call) fetchFunc {
 				chosen[i], rows = int32(choices.Vector().Len+len(rows)), append(rows, row)
 			}
 		}
-		if err == nil {
+		if err == nil && s.long != nil {
 			err = s.long.rows.appendTo(choices, call.Args[0], rows)
+		} else if err == nil {
+			places = vector.Resized(places, len(rows))
+			for i, row := range rows {
+				places[i] = s.order[row]
+			}
+			err = choices.Append(s.columns[call.Args[0]], places)
 		}
 		if err != nil {
 			return nil, err

@@ -1,8 +1,10 @@
 package window
 
 import (
+	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"shoal/catalog/types"
 	"shoal/operators/memory"
@@ -49,7 +51,27 @@ func (w *Window) push(rows sortedRows, out pipeline.Sink) error {
 	if err := s.listPeers(); err != nil {
 		return err
 	}
-	return s.evaluate(out)
+	return s.evaluate(span{0, s.len}, out)
+}
+
+// addPieces adds morsels that share one long partition, for calls that need nothing of it but its peers.
+func (w *Window) addPieces(partition sortedRows) {
+	s := &stretch{Window: w, account: w.scope.Account, len: len(partition.order), sortedRows: partition}
+	listPeers := sync.OnceValue(s.listPeers)
+	w.AddRanges(s.len, func(from, to int, out pipeline.Sink) error {
+		if err := listPeers(); err != nil {
+			return err
+		}
+		piece := *s
+		piece.account = s.account.Part()
+		defer piece.account.Close()
+		return piece.evaluate(span{from, to}, out)
+	})
+}
+
+func needsWholePartition(call Call) bool {
+	_, special := definitions[call.Name]
+	return !special || call.IgnoreNulls
 }
 
 func (s *stretch) listPeers() (err error) {
@@ -96,22 +118,35 @@ func (s *stretch) advance(p *position) {
 	}
 }
 
-// batches yields the positions of all rows, a batch at a time.
-func (s *stretch) batches(yield func(*positions) bool) {
-	var at positions
-	last := position{row: -1, group: -1}
-	if s.long != nil {
-		last.partitionEnd, last.endOfGroups = s.len, int(s.long.peers.Rows)-1
+// before returns the position of the row before the given one, which is 0 or within the first partition.
+func (s *stretch) before(row int) position {
+	switch {
+	case s.long != nil:
+		return position{row: -1, group: -1, partitionEnd: s.len, endOfGroups: int(s.long.peers.Rows) - 1}
+	case row == 0:
+		return position{row: -1, group: -1}
 	}
-	for last.row+1 < s.len {
-		at.columns, at.order = s.firstOf(span{last.row + 1, s.len})
-		at.of = vector.Resized(at.of, len(at.order))
-		for i := range at.of {
-			s.advance(&last)
-			at.of[i] = last
-		}
-		if !yield(&at) {
-			return
+	next, _ := slices.BinarySearch(s.peers, int32(row))
+	return position{
+		row: row - 1, partitionEnd: s.len, peersStart: s.firstRow(next - 1), peersEnd: s.firstRow(next),
+		group: next - 1, endOfGroups: len(s.peers) - 1,
+	}
+}
+
+// batches yields the positions of some rows, a batch at a time.
+func (s *stretch) batches(rows span) iter.Seq[*positions] {
+	return func(yield func(*positions) bool) {
+		var at positions
+		for last := s.before(rows.start); last.row+1 < rows.end; {
+			at.columns, at.order = s.firstOf(span{last.row + 1, rows.end})
+			at.of = vector.Resized(at.of, len(at.order))
+			for i := range at.of {
+				s.advance(&last)
+				at.of[i] = last
+			}
+			if !yield(&at) {
+				return
+			}
 		}
 	}
 }
@@ -126,8 +161,8 @@ func (s *stretch) firstOf(rows span) (columns []*vector.Vector, order []int32) {
 	return b.Columns, vector.All(min(b.Len, rows.end-start))[rows.start-start:]
 }
 
-// evaluate puts out the stretch's rows with the results of the calls.
-func (s *stretch) evaluate(out pipeline.Sink) (err error) {
+// evaluate puts out some rows with the results of the calls.
+func (s *stretch) evaluate(rows span, out pipeline.Sink) (err error) {
 	evaluators, carried := make([]evaluator, len(s.spec.Calls)), make([]vector.Buffer, s.spec.Carried)
 	for i, call := range s.spec.Calls {
 		open := openAggregate
@@ -139,7 +174,7 @@ func (s *stretch) evaluate(out pipeline.Sink) (err error) {
 		}
 	}
 	var batch vector.Batch
-	for at := range s.batches {
+	for at := range s.batches(rows) {
 		batch = vector.Batch{Columns: batch.Columns[:0], Len: len(at.of)}
 		for i := range carried {
 			batch.Columns = append(batch.Columns, carried[i].Take(at.columns[i], at.order))

@@ -122,6 +122,10 @@ func (w *Window) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
 	for from := 0; from < len(order); {
 		part := all.cut(from, int(min(share/rowBytes+1, pipeline.MorselRows)))
 		from += len(part.order)
+		if len(part.order) > pipeline.MorselRows && 4*int64(len(part.order)) < share && !slices.ContainsFunc(w.spec.Calls, needsWholePartition) {
+			w.addPieces(part)
+			continue
+		}
 		// As many stretches of this size as there can be may be evaluated at once.
 		atOnce := int64(min(cores.Workers(), len(order)/len(part.order)))
 		w.Add(func(_ int, out pipeline.Sink) error {

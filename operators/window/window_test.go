@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"shoal/catalog/types"
+	"shoal/operators/pipeline"
 	"shoal/operators/pipeline/pipelinetest"
 	"shoal/operators/sort"
 	"shoal/operators/spill/spilltest"
+	"shoal/operators/vector"
 	"shoal/operators/vector/vectortest"
 )
 
@@ -184,5 +186,37 @@ func TestTopKeepsEveryRowWithinItAndFewOthers(t *testing.T) {
 		if !vectortest.SameRows(slices.DeleteFunc(got, beyond), slices.DeleteFunc(ranked(0), beyond)) {
 			t.Errorf("seed %d: the top %d differ", seed, top)
 		}
+	}
+}
+
+func TestALongPartitionIsSharedOut(t *testing.T) {
+	const n, peers = 2*pipeline.MorselRows + 77, 5
+	ids, keys := make([]int64, n), make([]int64, n)
+	for i := range ids {
+		ids[i] = int64(i) * 7 % n
+		keys[i] = ids[i] / peers
+	}
+	source, columns := new(pipeline.Morsels), []*vector.Vector{vector.Of(types.BigInt, ids, nil), vector.Of(types.BigInt, keys, nil)}
+	source.AddRanges(n, func(from, to int, out pipeline.Sink) error { return pipeline.PushRows(columns, from, to, out) })
+	spec := Spec{Columns: []types.Type{types.BigInt, types.BigInt}, Carried: 2, OrderBy: []sort.Key{{Column: 1}}}
+	for _, name := range []string{"rank", "dense_rank"} {
+		spec.Calls = append(spec.Calls, Call{Name: name, Result: types.BigInt, Frame: DefaultFrame})
+	}
+	for _, name := range []string{"last_value", "first_value"} {
+		spec.Calls = append(spec.Calls, Call{Name: name, Args: []int{1}, Result: types.BigInt, Frame: DefaultFrame})
+	}
+	scope := spilltest.NewPeer(t, 1<<30).Scope()
+	defer scope.Close()
+	w := New(spec, scope)
+	if err := pipelinetest.Run(t, source, w); err != nil {
+		t.Fatal(err)
+	}
+	got := pipelinetest.Rows(t, w)
+	wrong := func(r row) bool {
+		key := r[1].Int.Int64()
+		return r[2] != types.IntValue(key*peers+1) || r[3] != types.IntValue(key+1) || r[4] != r[1] || r[5] != types.IntValue(0)
+	}
+	if at := slices.IndexFunc(got, wrong); at >= 0 || len(got) != n {
+		t.Errorf("got %d rows, of which the first wrong one is %v", len(got), got[max(at, 0)])
 	}
 }
