@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -35,6 +36,7 @@ func TuneRuntime(limit int64) (workers int) {
 
 	if os.Getenv("GOGC") == "" {
 		keepHeadroom(min(max(limit/8, 16<<20), 256<<20))
+		releaseWhenIdle(allocated(), 0)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		memory.BoundProcess(limit + unchargedBytes + limit/32)
@@ -51,4 +53,24 @@ func keepHeadroom(bytes int64) {
 	metrics.Read(live)
 	debug.SetGCPercent(int(max(smallestPercent, 100*bytes/max(smallestHeap, int64(live[0].Value.Uint64())))))
 	runtime.AddCleanup(new(*byte), keepHeadroom, bytes) // runs after the next collection
+}
+
+// releaseWhenIdle gives garbage back to the system once the process has all but stopped allocating,
+// which the headroom would put off for minutes. Its arguments are what had been allocated at the last look and release.
+func releaseWhenIdle(looked, released uint64) {
+	const period, quietBytes, worthBytes = 2 * time.Second, 1 << 20, 16 << 20
+	time.AfterFunc(period, func() {
+		now := allocated()
+		if now-looked < quietBytes && now-released > worthBytes {
+			debug.FreeOSMemory()
+			released = now
+		}
+		releaseWhenIdle(now, released)
+	})
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

@@ -49,7 +49,21 @@ func (s Signer) Sign(purpose Purpose, user store.User, life time.Duration, paylo
 
 // Verify decodes a token's payload and returns its user, or fails with [sqlerr.InvalidCredentials] or [sqlerr.Fenced].
 func (s Signer) Verify(purpose Purpose, token string, payload any) (store.User, error) {
-	now := s.Store.Snapshot()
+	g, err := check(s.Store.Snapshot(), purpose, token)
+	if err != nil {
+		return store.User{}, err
+	}
+	return g.redeem(s.Store, payload)
+}
+
+// A grant is what a sound token says.
+type grant struct {
+	user    store.User
+	expires time.Time
+	payload []byte
+}
+
+func check(now *store.Snapshot, purpose Purpose, token string) (grant, error) {
 	namedKey := func(t *jwt.Token) (any, error) {
 		id, _ := t.Header["kid"].(string)
 		if key, ok := now.VerifyingKey(id); ok {
@@ -63,18 +77,22 @@ func (s Signer) Verify(purpose Purpose, token string, payload any) (store.User, 
 	user, exists := now.User(c.Subject)
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return store.User{}, sqlerr.New(sqlerr.InvalidCredentials, "the %s has expired", purpose)
+		return grant{}, sqlerr.New(sqlerr.InvalidCredentials, "the %s has expired", purpose)
 	case err != nil || !exists || string(user.ID) != c.UserID:
-		return store.User{}, sqlerr.New(sqlerr.InvalidCredentials, "the %s is not valid in this mesh", purpose)
+		return grant{}, sqlerr.New(sqlerr.InvalidCredentials, "the %s is not valid in this mesh", purpose)
 	}
-	if err := s.Store.Admit(user); err != nil {
+	return grant{user, c.ExpiresAt.Time, c.Payload}, nil
+}
+
+func (g grant) redeem(users *store.Store, payload any) (store.User, error) {
+	if err := users.Admit(g.user); err != nil {
 		return store.User{}, err
 	}
 	decoding, err := cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode()
 	if err != nil {
 		return store.User{}, err
 	}
-	return user, decoding.Unmarshal(c.Payload, payload)
+	return g.user, decoding.Unmarshal(g.payload, payload)
 }
 
 // Credential returns what follows a scheme, such as Basic or Bearer, in one of a request's authorization headers.

@@ -6,8 +6,12 @@ import (
 	"encoding/base64"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/fxamacker/cbor/v2"
+
+	"shoal/catalog/merge"
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/store"
 	"shoal/catalog/store/storetest"
@@ -108,4 +112,39 @@ func TestPeersDeriveOneAuthority(t *testing.T) {
 	if verify(there, "other.test") == nil || verify(must(NewAuthority(store.Key{ID: "k", Secret: make([]byte, 32)})), "peer.test") == nil {
 		t.Error("a wrong certificate is accepted")
 	}
+}
+
+func TestARememberedTokenEndsLikeAnyOther(t *testing.T) {
+	signer, _ := newMesh()
+	s, payload := signer.Store, ""
+	storetest.AddUser(t, s, "ann")
+	ann, _ := s.Snapshot().User("ann")
+	verifier := Verifier{Store: s, Purpose: "login"}
+	remembered := func(t *testing.T) string {
+		token := must(signer.Sign("login", ann, time.Hour, "p"))
+		for range 2 {
+			if user, err := verifier.Verify(token, &payload); err != nil || user != ann || payload != "p" {
+				t.Fatalf("got %v, %q, %v", user, payload, err)
+			}
+		}
+		return token
+	}
+	refused := func(t *testing.T, token string, code sqlerr.Code) {
+		t.Helper()
+		if _, err := verifier.Verify(token, &payload); !sqlerr.Is(err, code) {
+			t.Errorf("got %v, want %s", err, code)
+		}
+	}
+	synctest.Test(t, func(t *testing.T) {
+		token := remembered(t)
+		time.Sleep(time.Hour)
+		refused(t, token, sqlerr.InvalidCredentials)
+	})
+
+	token := remembered(t)
+	must(0, s.Replicate(cutOff{}))
+	refused(t, token, sqlerr.Fenced)
+	drop := merge.Change{Origin: "ann", Seq: 2, Seen: merge.Vector{"ann": 1}, Writes: []merge.Write{{ID: "ann", Key: merge.Key{Kind: "user", Name: "ann"}, Drop: true}}}
+	must(0, s.Receive([][]byte{must(cbor.Marshal(drop))}))
+	refused(t, token, sqlerr.InvalidCredentials)
 }

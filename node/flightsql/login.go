@@ -59,7 +59,7 @@ func (h *handler) intercept(ctx context.Context, method string, call func(contex
 		return err
 	}
 	var c caller
-	if c.user, err = h.signer.Verify(loginPurpose, token, &c.login); err != nil {
+	if c.user, err = h.logins.Verify(token, &c.login); err != nil {
 		return err
 	}
 	// Java forgets its token whenever a response lacks it, and looks for it in no trailer.

@@ -10,6 +10,7 @@ import (
 	"context"
 	"crypto/tls"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -30,6 +31,9 @@ import (
 
 // maxRequestSize bounds a statement or a batch of parameters.
 const maxRequestSize = 16 << 20
+
+// requestWindow is how much a client may send ahead.
+const requestWindow = 4 << 20
 
 // The actions on a member, whose name is their body.
 const (
@@ -58,6 +62,7 @@ type handler struct {
 	flightsql.BaseServer
 	Config
 	signer auth.Signer
+	logins auth.Verifier
 	plans  *lru.Cache[string, *planned] // by query id
 }
 
@@ -68,6 +73,7 @@ func NewServer(config Config) (*grpc.Server, error) {
 		return nil, err
 	}
 	h := &handler{Config: config, signer: auth.Signer{Store: config.Engine.Store}, plans: plans}
+	h.logins = auth.Verifier{Store: config.Engine.Store, Purpose: loginPurpose}
 	h.Alloc = memory.DefaultAllocator
 	for key, value := range sqlInfo(config.Version) {
 		if err := h.RegisterSqlInfo(key, value); err != nil {
@@ -77,6 +83,9 @@ func NewServer(config Config) (*grpc.Server, error) {
 	options := []grpc.ServerOption{
 		grpc.UnaryInterceptor(h.interceptUnary), grpc.StreamInterceptor(h.interceptStream),
 		grpc.MaxRecvMsgSize(maxRequestSize), grpc.WaitForHandlers(true),
+		// Small queries gain most from goroutines whose stacks have grown, and from no pings to size the windows.
+		grpc.NumStreamWorkers(uint32(runtime.GOMAXPROCS(0))),
+		grpc.StaticStreamWindowSize(requestWindow), grpc.StaticConnWindowSize(requestWindow),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute}), // a client that vanishes frees its query
 	}
 	if config.TLS != nil {
