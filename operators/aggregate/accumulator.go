@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"bytes"
+
+	"shoal/catalog/types"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -23,6 +26,12 @@ type Accumulator interface {
 	Result(groups []int32, buffer *vector.Buffer) (*vector.Vector, error)
 	// Free gives the memory back and leaves no groups.
 	Free()
+}
+
+// areOne reports whether some rows are all of one group, so that they can be added up in a register.
+func areOne(groups []int32) bool {
+	data := vector.Of(types.Integer, groups, nil).Data
+	return len(groups) > 0 && bytes.Equal(data[4:], data[:len(data)-4])
 }
 
 // slots is the state of an accumulator that needs a fixed size for each group.

@@ -34,8 +34,8 @@ func (c *count) Add(groups []int32, args *vector.Batch) error {
 		for i, null := range vector.NullBytes(c.nulls) {
 			counts[groups[i]] += int64(null ^ 1)
 		}
-	case len(counts) == 1:
-		counts[0] += int64(len(groups))
+	case areOne(groups):
+		counts[groups[0]] += int64(len(groups))
 	default:
 		for _, group := range groups {
 			counts[group]++

@@ -16,7 +16,19 @@ type floatSum struct {
 	Function
 }
 
-func (s *floatSum) Add(groups []int32, args *vector.Batch) error { return s.Merge(groups, args) }
+func (s *floatSum) Add(groups []int32, args *vector.Batch) error {
+	v := args.Columns[0]
+	if v.Encoding != vector.Flat || v.Nulls != nil || !areOne(groups) {
+		return s.Merge(groups, args)
+	}
+	total, values := &s.of[groups[0]], vector.Values[float64](v)
+	sum := total.sum
+	for _, row := range args.Selection() {
+		sum += values[row]
+	}
+	total.sum, total.count = sum, total.count+int64(len(groups))
+	return nil
+}
 
 func (s *floatSum) Merge(groups []int32, states *vector.Batch) error {
 	v, counts := s.scratch[0].Flat(states.Columns[0], states.Sel), mergeCounts(states, &s.scratch[1])

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"shoal/operators/hashtable"
+	"shoal/operators/kernels"
 	"shoal/operators/memory"
 	"shoal/operators/pipeline"
 	"shoal/operators/vector"
@@ -17,10 +18,10 @@ type groups struct {
 	accumulators []Accumulator
 	sized        []sized // those of the accumulators that are
 
-	ids    []int32
-	args   vector.Batch
-	filter Filter
-	taken  struct { // by eachState
+	ids, ranks, rows, same []int32
+	some, args             vector.Batch
+	filter                 Filter
+	taken                  struct { // by eachState
 		batch  vector.Batch
 		keys   vector.Gatherer
 		states *measureReader
@@ -66,6 +67,30 @@ func (g *groups) insert(input *Spec, b *vector.Batch, hashes []uint64) error {
 func (g *groups) accumulate(input *Spec, b *vector.Batch, ids []int32) error {
 	if err := g.grow(g.len()); err != nil {
 		return err
+	}
+	// Adding to memory takes several times as long as adding to a register, and picking out a group's rows a fraction of that.
+	if n := g.len(); n == 1 || n > min(3*len(input.Measures), 16) || len(ids) < 32*n {
+		return g.measure(input, b, ids)
+	}
+	g.ranks, g.rows, g.same = vector.Resized(g.ranks, len(ids)), vector.Resized(g.rows, len(ids)), vector.Resized(g.same, len(ids))
+	for group := range int32(g.len()) {
+		ranks := kernels.SelectRange(g.ranks, ids, nil, nil, group, group, true)
+		g.some = vector.Batch{Columns: b.Columns, Len: b.Len, Sel: ranks}
+		if b.Sel != nil {
+			g.some.Sel = g.rows[:len(ranks)]
+			vector.Gather(g.some.Sel, b.Sel, ranks)
+		}
+		vector.Fill(g.same[:len(ranks)], group)
+		if err := g.measure(input, &g.some, g.same[:len(ranks)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *groups) measure(input *Spec, b *vector.Batch, ids []int32) error {
+	if len(ids) == 0 {
+		return nil
 	}
 	filter, rows, taken := NoFilter, b.Sel, ids
 	for i, m := range input.Measures {

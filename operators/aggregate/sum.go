@@ -6,7 +6,6 @@ import (
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
-	"shoal/operators/kernels"
 	"shoal/operators/memory"
 	"shoal/operators/vector"
 )
@@ -94,12 +93,9 @@ type exactSum struct {
 }
 
 func (s *exactSum) Add(groups []int32, args *vector.Batch) error {
-	v, rows := args.Columns[0], args.Sel
+	v, rows := args.Columns[0], args.Selection()
 	if v.Encoding != vector.Flat || v.Layout == vector.Int128 {
-		v, rows = s.scratch[0].Flat(v, rows), nil
-	}
-	if rows == nil {
-		rows = vector.All(len(groups))
+		v, rows = s.scratch[0].Flat(v, args.Sel), vector.All(len(groups))
 	}
 	nulls := vector.NullBytes(v.Nulls)
 	switch v.Layout {
@@ -110,15 +106,51 @@ func (s *exactSum) Add(groups []int32, args *vector.Batch) error {
 	case vector.Int32:
 		addIntegers(s.of, groups, vector.Values[int32](v), nulls, rows)
 	case vector.Int64:
-		if values := vector.Values[int64](v); len(s.of) > fewGroups || kernels.Magnitude(values) > tallyBits {
-			addEach(s.of, groups, values, nulls, rows)
-		} else {
-			addIntegers(s.of, groups, values, nulls, rows)
-		}
+		addIntegers(s.of, groups, vector.Values[int64](v), nulls, rows)
 	default:
 		return s.addWide(groups, v, nil)
 	}
 	return nil
+}
+
+func addIntegers[T vector.Integer](totals []exactTotal, groups []int32, values []T, nulls []uint8, rows []int32) {
+	switch groups = groups[:len(rows)]; {
+	case areOne(groups):
+		totals[groups[0]].addAll(sumHalves(values, nulls, rows))
+	case nulls == nil:
+		for i, row := range rows {
+			totals[groups[i]].add(int64(values[row]), 1)
+		}
+	default:
+		nulls = nulls[:len(values)]
+		for i, row := range rows {
+			keep := int64(nulls[row]) - 1
+			totals[groups[i]].add(int64(values[row])&keep, -keep)
+		}
+	}
+}
+
+// sumHalves returns the sum of a batch's high halves, which cannot overflow, and that of the whole values, which may wrap.
+func sumHalves[T vector.Integer](values []T, nulls []uint8, rows []int32) (high, wrapped, count int64) {
+	if nulls == nil {
+		for _, row := range rows {
+			x := int64(values[row])
+			high, wrapped = high+x>>32, wrapped+x
+		}
+		return high, wrapped, int64(len(rows))
+	}
+	nulls = nulls[:len(values)]
+	for _, row := range rows {
+		keep := int64(nulls[row]) - 1
+		x := int64(values[row]) & keep
+		high, wrapped, count = high+x>>32, wrapped+x, count-keep
+	}
+	return high, wrapped, count
+}
+
+func (t *exactTotal) addAll(high, wrapped, count int64) {
+	t.sum = t.sum.Add(types.Int128{Lo: uint64(high) << 32, Hi: high >> 32})
+	t.add(wrapped-high<<32, count)
 }
 
 func (s *exactSum) Merge(groups []int32, states *vector.Batch) error {

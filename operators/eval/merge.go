@@ -99,10 +99,7 @@ func fill[T any](to []T, value T, rows []int32) {
 		to[row] = value
 	}
 	if rows == nil {
-		to[0] = value
-		for done := 1; done < len(to); done *= 2 {
-			copy(to[done:], to[:done])
-		}
+		vector.Fill(to, value)
 	}
 }
 

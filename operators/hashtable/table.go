@@ -140,7 +140,8 @@ func (t *Table) Complete() (err error) {
 	if len(t.slots) <= cachedSlots || t.Len() == 0 {
 		return nil
 	}
-	if t.screen, err = memory.Make[uint64](t.account, bloom.Words(t.Len())); err == nil {
+	// At half the usual size it lets a few more keys through, and misses the cache far less.
+	if t.screen, err = memory.Make[uint64](t.account, bloom.Words(t.Len()/2+1)); err == nil {
 		t.screen.Add(t.hashes)
 	}
 	return err

@@ -56,9 +56,7 @@ func (l *lexicon) code(v *vector.Vector, sel []int32) (*vector.Vector, error) {
 	coded := l.coded.AllocCodes(&l.words, v.Len)
 	switch codes := coded.Codes; {
 	case v.Encoding == vector.Constant:
-		for row := range codes {
-			codes[row] = l.ids[0]
-		}
+		vector.Fill(codes, l.ids[0])
 	case sel == nil:
 		copy(codes, l.ids)
 	default:

@@ -39,6 +39,9 @@ func (b *Buffer) Widen(v *Vector, rows []int32, layout Layout) *Vector {
 		return v
 	}
 	t, n := v.Type, Count(v.Len, rows)
+	if v.Encoding == Constant && layout != Bytes && n > 1 {
+		return b.repeat(v, layout, n)
+	}
 	v, rows = b.resolve(v, rows)
 	var out *Vector
 	if layout == Bytes {
@@ -49,6 +52,19 @@ func (b *Buffer) Widen(v *Vector, rows []int32, layout Layout) *Vector {
 	}
 	if v.Nulls != nil {
 		Gather(b.AllocNulls(), v.Nulls, rows)
+	}
+	return out
+}
+
+// repeat returns n rows of a constant of fixed width.
+func (b *Buffer) repeat(v *Vector, layout Layout, n int) *Vector {
+	out := b.Alloc(v.Type, layout, n)
+	convert(out.Data[:layout.Width()], layout, v, All(1))
+	for done := layout.Width(); done < len(out.Data); done *= 2 {
+		copy(out.Data[done:], out.Data[:done])
+	}
+	if v.Nulls != nil {
+		Fill(b.AllocNulls(), v.Nulls[0])
 	}
 	return out
 }
@@ -79,6 +95,16 @@ func Gather[T any](to, from []T, rows []int32) {
 	to = to[:len(rows)]
 	for i, row := range rows {
 		to[i] = from[row]
+	}
+}
+
+// Fill sets all of s to value.
+func Fill[T any](s []T, value T) {
+	if len(s) > 0 {
+		s[0] = value
+	}
+	for done := 1; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
 	}
 }
 

@@ -48,9 +48,7 @@ type sameGroup []int32
 
 func (s *sameGroup) of(group, rows int) []int32 {
 	*s = vector.Resized(*s, rows)
-	for i := range *s {
-		(*s)[i] = int32(group)
-	}
+	vector.Fill(*s, int32(group))
 	return *s
 }
 
