@@ -2,7 +2,7 @@ package kernels
 
 import "golang.org/x/sys/cpu"
 
-// A snappyTag is what the first byte of an element says. The assembly knows this layout.
+// A snappyTag is what the first byte of a copy says. Other tags have too great a length. The assembly knows this layout.
 type snappyTag struct {
 	length, offset uint16 // the offset lacks the bits that follow the tag
 	mask           uint32 // of those bits
@@ -11,7 +11,7 @@ type snappyTag struct {
 var snappyTags = func() (tags [256]snappyTag) {
 	for tag := range uint16(256) {
 		tags[tag] = [...]snappyTag{
-			{length: tag>>2 + 1},
+			{length: 1 << 8}, // a literal
 			{length: tag>>2&7 + 4, offset: tag >> 5 << 8, mask: 1<<8 - 1},
 			{length: tag>>2 + 1, mask: 1<<16 - 1},
 			{length: 1 << 8}, // a four-byte offset, which writers do not use

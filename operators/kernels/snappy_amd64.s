@@ -1,8 +1,9 @@
 #include "textflag.h"
 
-// Columns compress to short literals and copies in an order that no CPU can predict,
-// so both kinds take one path, which moves 32 bytes whatever their length. An
-// element that begins within both slices ends within their padding.
+// Columns compress to short literals and copies in an order that no CPU can predict, and each
+// tag must be loaded before the next can be found. So a step takes a copy together with any
+// literal before it, with no branch between them, and moves 16 and 32 bytes whatever their lengths.
+// A step that begins within both slices ends within their padding.
 //
 //	SI, R8  the next tag, and the end of the elements    AX  that tag
 //	DI, R9  the next byte of dst, and its end            R10 the start of dst
@@ -16,33 +17,45 @@ TEXT ·snappyAVX2(SB), NOSPLIT, $0-57
 	MOVQ    DI, R10
 	ADDQ    DI, R9
 	ADDQ    SI, R8
+	MOVQ    $-2, R15
 	MOVBLZX (SI), AX
 
-element:
-	MOVWLZX (R11)(AX*8), CX
-	MOVWLZX 2(R11)(AX*8), R12
-	MOVL    1(SI), DX
-	ANDL    4(R11)(AX*8), DX
+step:
+	// The copy's tag is R12+2 bytes on: R12 is the literal's length less one, or else -2.
+	MOVL    AX, R12
+	SHRL    $2, R12
+	LEAL    1(R12), CX
+	ANDL    $3, AX
+	CMOVQNE R15, R12
+	MOVL    $0, DX
+	CMOVLNE DX, CX
+	CMPL    CX, $16
+	JHI     literal
+	VMOVDQU 1(SI), X0
+	VMOVDQU X0, (DI)
+	ADDQ    CX, DI
+
+	// Load the tag that follows each size of copy, then choose.
+	MOVBLZX 2(SI)(R12*1), R13
+	MOVBLZX 4(SI)(R12*1), AX
+	MOVBLZX 5(SI)(R12*1), R14
+	LEAQ    2(SI)(R12*1), SI
+	TESTL   $2, R13
+	CMOVLNE R14, AX
+	CMPQ    SI, R8
+	JCC     end
+
+	MOVWLZX 1(SI), DX
+	ANDL    4(R11)(R13*8), DX
+	MOVWLZX 2(R11)(R13*8), R12
+	MOVWLZX (R11)(R13*8), CX
 	ADDL    R12, DX
+	ANDL    $3, R13
+	LEAQ    1(SI)(R13*1), SI
 	MOVQ    DI, BX
 	SUBQ    DX, BX
 	CMPQ    BX, R10
 	JCS     fail
-
-	// Load the tag that follows a literal and the one that follows a copy, then choose.
-	LEAQ    1(SI), R14
-	MOVL    AX, R12
-	SHRL    $2, R12
-	ANDL    $3, AX
-	MOVBLZX 2(SI)(R12*1), R13
-	LEAQ    2(SI)(R12*1), R12
-	LEAQ    1(SI)(AX*1), R15
-	MOVBLZX 1(SI)(AX*1), AX
-	CMOVLEQ R13, AX
-	MOVQ    R15, SI
-	CMOVQEQ R12, SI
-	CMOVQEQ R14, BX
-	CMOVLEQ CX, DX
 	CMPL    CX, $32
 	JHI     long
 	CMPL    DX, CX
@@ -57,7 +70,7 @@ advance:
 	CMPQ SI, R8
 	JCC  end
 	CMPQ DI, R9
-	JCS  element
+	JCS  step
 
 fail:
 	MOVB $0, ret+56(FP)
@@ -73,25 +86,38 @@ end:
 
 long:
 	CMPL CX, $64
-	JHI  fail
-	CMPQ BX, R14
-	JNE  copy
-	CMPL CX, $60
-	JHI  counted
-
-copy:
+	JHI  notCopy
 	CMPL DX, CX
 	JCS  overlap
 
 wide:
 	VMOVDQU (BX), Y0
 	VMOVDQU 32(BX), Y1
+
+store:
 	VMOVDQU Y0, (DI)
 	VMOVDQU Y1, 32(DI)
 	JMP     advance
 
-	// A copy that reads its own output repeats a pattern, which each move doubles.
+	// One literal may follow another, and then begins the next step.
+notCopy:
+	TESTL   R13, R13
+	JNZ     fail
+	DECQ    SI
+	MOVBLZX (SI), AX
+	XORL    CX, CX
+	JMP     advance
+
+	// A copy that reads its own output repeats a pattern. Most often that is one value.
 overlap:
+	CMPL         DX, $8
+	JNE          double
+	VPBROADCASTQ (BX), Y0
+	VMOVDQA      Y0, Y1
+	JMP          store
+
+	// Each move doubles the pattern.
+double:
 	TESTL   DX, DX
 	JZ      fail
 	VMOVDQU (BX), Y0
@@ -106,13 +132,16 @@ doubled:
 	SUBL DX, CX
 	ADDL DX, DX
 	CMPL DX, CX
-	JCS  overlap
+	JCS  double
 	CMPL CX, $32
 	JLS  short
 	JMP  wide
 
-	// A literal whose length follows its tag, in CX-60 bytes.
-counted:
+	// A long literal. If CX is above 60, its length follows its tag in CX-60 bytes.
+literal:
+	LEAQ 1(SI), BX
+	CMPL CX, $60
+	JLS  counted
 	MOVL (BX), DX
 	LEAQ -60(BX)(CX*1), BX
 	SUBL $60, CX
@@ -122,6 +151,8 @@ counted:
 	DECQ R12
 	ANDQ R12, DX
 	LEAQ 1(DX), CX
+
+counted:
 	LEAQ (BX)(CX*1), SI
 	LEAQ (DI)(CX*1), R12
 	CMPQ SI, R8
@@ -130,13 +161,13 @@ counted:
 	JHI  fail
 	XORL DX, DX
 
-literal:
+move:
 	VMOVDQU (BX)(DX*1), Y0
 	VMOVDQU 32(BX)(DX*1), Y1
 	VMOVDQU Y0, (DI)(DX*1)
 	VMOVDQU Y1, 32(DI)(DX*1)
 	ADDQ    $64, DX
 	CMPQ    DX, CX
-	JCS     literal
+	JCS     move
 	MOVBLZX (SI), AX
 	JMP     advance

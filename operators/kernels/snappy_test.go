@@ -49,3 +49,12 @@ func TestDecodeSnappyMatchesTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestSnappyLiteralsMayFollowEachOther(t *testing.T) {
+	const want = "abcde" + "bcde" + "f"
+	block := slices.Grow([]byte{byte(len(want)), 1 << 2, 'a', 'b', 2 << 2, 'c', 'd', 'e', 1, 4, 0, 'f'}, SnappyPadding)
+	got := make([]byte, len(want), len(want)+SnappyPadding)
+	if fast := decodeSnappyFast(got, block[1:]); fast != UsesAssembly() || fast && string(got) != want {
+		t.Errorf("the fast decoder said %v, with %q", fast, got)
+	}
+}

@@ -28,7 +28,7 @@ type valueDecoder struct {
 
 var errTooFewValues = errors.New("a page has another number of values than its header gives")
 
-// decode returns a vector of count values that lasts as long as data, and until the next call.
+// decode returns a vector of count values that lasts as long as data, and until the next call. It may overwrite data.
 func (d *valueDecoder) decode(c *Column, encoding format.Encoding, data []byte, count int) (v *vector.Vector, err error) {
 	d.stored = vector.Vector{Type: c.Type, Len: count}
 	switch c.physical {
@@ -98,45 +98,45 @@ func cutPrefixed(data []byte) (head, rest []byte, err error) {
 func (d *valueDecoder) decodeStrings(encoding format.Encoding, data []byte, count int) (err error) {
 	switch encoding {
 	case format.Plain:
-		err = d.decodePlainStrings(data, count)
+		d.stored.Data, err = d.decodePlainStrings(data, count)
 	case format.DeltaLengthByteArray, format.DeltaByteArray:
 		err = d.decodeDeltaStrings(data, count, encoding == format.DeltaByteArray)
+		d.stored.Data = d.data
 	default:
 		return unsupported("the encoding %v of byte arrays", encoding)
 	}
-	d.stored.Layout, d.stored.Data, d.stored.Offsets = vector.Bytes, d.data, d.offsets
+	d.stored.Layout, d.stored.Offsets = vector.Bytes, d.offsets
 	return err
 }
 
-// decodePlainStrings takes the lengths out from between the strings.
-func (d *valueDecoder) decodePlainStrings(data []byte, count int) error {
-	// Most strings are short: one move of a fixed size beats a call to memmove.
+// decodePlainStrings takes the lengths out from between the strings, in place, and returns those.
+func (d *valueDecoder) decodePlainStrings(data []byte, count int) ([]byte, error) {
+	// Most strings are short: one move of a fixed size beats a call to memmove, once there is a gap for its excess.
 	const short = 48
 	if count > len(data)/4 {
-		return errTooFewValues
+		return nil, errTooFewValues
 	}
-	packed, offsets := vector.Resized(d.data, len(data)), vector.Resized(d.offsets, count+1)
+	offsets := vector.Resized(d.offsets, count+1)
 	from, to := 0, 0
 	for i := range count {
 		if len(data)-from < 4 {
-			return errTooFewValues
+			return nil, errTooFewValues
 		}
 		length := int(binary.LittleEndian.Uint32(data[from:]))
 		switch from += 4; {
-		case length <= short && from+short <= len(data):
+		case length <= short && from+short <= len(data) && to+short <= from:
 			chunk := [short]byte(data[from:])
-			*(*[short]byte)(packed[to:]) = chunk
+			*(*[short]byte)(data[to:]) = chunk
 		case length <= len(data)-from:
-			copy(packed[to:], data[from:from+length])
+			copy(data[to:], data[from:from+length])
 		default:
-			return errTooFewValues
+			return nil, errTooFewValues
 		}
 		offsets[i] = uint32(to)
 		from, to = from+length, to+length
 	}
-	offsets[count] = uint32(to)
-	d.data, d.offsets = packed[:to], offsets
-	return nil
+	offsets[count], d.offsets = uint32(to), offsets
+	return data[:to], nil
 }
 
 func (d *valueDecoder) decodeFixed(c *Column, encoding format.Encoding, data []byte, count int) (err error) {

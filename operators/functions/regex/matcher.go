@@ -67,11 +67,12 @@ type Matcher struct {
 	streak     int // texts since the pattern changed
 	automaton  *automaton
 
-	text   string
-	from   int   // where the next search starts
-	spans  []int // the start and the end of each group, or -1
-	linear bool
-	err    error
+	text     string
+	from     int   // where the next search starts
+	spans    []int // the start and the end of each group, or -1
+	linear   bool
+	searched bool // so the trail is for this text
+	err      error
 
 	trail   trail
 	decoded decoded
@@ -85,8 +86,8 @@ func (m *Matcher) Begin(source, text string) (err error) {
 		}
 	}
 	p := m.pattern
-	m.text, m.from, m.err, m.streak = text, 0, nil, m.streak+1
-	if m.linear = p.program != nil && m.trail.reset(p.program, text); m.linear {
+	m.text, m.from, m.err, m.streak, m.searched = text, 0, nil, m.streak+1, false
+	if m.linear = p.program != nil && p.program.takenBits(text) <= maxTakenBits; m.linear {
 		return nil
 	}
 	if p.backtracker == nil {
@@ -139,6 +140,10 @@ func (m *Matcher) Next() bool {
 	}
 	var found, ok bool
 	if m.linear {
+		if !m.searched {
+			m.trail.reset(m.pattern.program, m.text)
+		}
+		m.searched = true
 		found, ok = m.pattern.program.find(&m.trail, m.text, m.from, m.spans)
 	} else {
 		found, ok = m.pattern.backtracker.find(&m.decoded, m.from, m.spans)

@@ -113,15 +113,12 @@ const (
 	maxChoices   = 1 << 21
 )
 
-// reset returns false if the text is too long.
-func (t *trail) reset(p *program, text string) bool {
-	bits := p.branches * (len(text) + 1)
-	if bits > maxTakenBits {
-		return false
-	}
-	t.taken = append(t.taken[:0], make([]uint64, (bits+63)/64)...)
-	return true
+// reset is for a text that takes no more than maxTakenBits.
+func (t *trail) reset(p *program, text string) {
+	t.taken = append(t.taken[:0], make([]uint64, (p.takenBits(text)+63)/64)...)
 }
+
+func (p *program) takenBits(text string) int { return p.branches * (len(text) + 1) }
 
 // find puts the first match at or after from in spans. It is not ok if there are too many choices to remember.
 func (p *program) find(t *trail, text string, from int, spans []int) (found, ok bool) {
