@@ -3,6 +3,7 @@ package vector
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"shoal/catalog/sqlerr"
 	"shoal/catalog/types"
@@ -87,11 +88,15 @@ func (b *Builder) flatten() error {
 	return b.Append(coded.Dict, coded.Codes)
 }
 
-// grow lengthens s to size for n more rows. If it has to move s, it leaves room for all that are expected.
+// grow lengthens s to size for n more rows. If it has to move s, it leaves room for all that
+// are expected, provided that a wrong guess would cost little: the first rows may be far from typical.
 func grow[T any](b *Builder, s []T, size, n int) ([]T, error) {
 	room := size
 	if rows := b.vec.Len + n; size > cap(s) && rows < b.expected {
-		room = int(int64(size) * int64(b.expected) / int64(rows))
+		guess := int64(size) * int64(b.expected) / int64(rows)
+		if guess*int64(unsafe.Sizeof(*new(T))) <= b.account.Slack()/32 {
+			room = int(guess)
+		}
 	}
 	s, err := memory.Grow(b.account, s, room-len(s))
 	return s[:min(size, len(s))], err
