@@ -54,7 +54,7 @@ func (m *Memo) Reset(account *memory.Account, n int) (err error) {
 	return err
 }
 
-// Affords reports whether a memo of n cells leaves enough for the rows themselves.
+// Affords reports whether a memo of n cells, or a lexicon of n bytes with its table, leaves enough for the rows themselves.
 func Affords(account *memory.Account, n int) bool {
 	return n <= 1<<14 || 4*int64(n) <= account.Slack()/8
 }

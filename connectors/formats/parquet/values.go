@@ -109,7 +109,7 @@ func (d *valueDecoder) decodeStrings(encoding format.Encoding, data []byte, coun
 	return err
 }
 
-// decodePlainStrings takes the lengths out from between the strings, in place, and returns those.
+// decodePlainStrings takes the lengths out from between the strings, in place, and returns the strings.
 func (d *valueDecoder) decodePlainStrings(data []byte, count int) ([]byte, error) {
 	// Most strings are short: one move of a fixed size beats a call to memmove, once there is a gap for its excess.
 	const short = 48
