@@ -1,7 +1,10 @@
 // Package bloom is a Bloom filter over hashes, in which a test is one memory access.
 package bloom
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync/atomic"
+)
 
 // bitsPerKey, at least, gives about one false positive in two hundred.
 const bitsPerKey = 16
@@ -16,6 +19,17 @@ func Words(keys int) int { return 1 << bits.Len(uint(keys*bitsPerKey-1)/64) }
 func (f Filter) Add(hashes []uint64) {
 	for _, hash := range hashes {
 		f[f.word(hash)] |= bitsOf(hash)
+	}
+}
+
+// AddShared is Add for several goroutines at once.
+func (f Filter) AddShared(hashes []uint64) {
+	var missing uint64
+	for _, hash := range hashes { // a locked instruction would wait for each cache miss in turn
+		missing |= bitsOf(hash) &^ atomic.LoadUint64(&f[f.word(hash)])
+	}
+	for i := 0; missing != 0 && i < len(hashes); i++ {
+		atomic.OrUint64(&f[f.word(hashes[i])], bitsOf(hashes[i]))
 	}
 }
 

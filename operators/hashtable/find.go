@@ -19,7 +19,7 @@ type Finder struct {
 // Find sets ids[i] to the id in t of the i-th selected row of keys, or to [Absent].
 func (f *Finder) Find(t *Table, ids []int32, keys *vector.Batch, hashes []uint64) {
 	vector.Fill(ids[:len(hashes)], Absent)
-	if t.Len() == 0 {
+	if len(t.slots) == 0 {
 		return
 	}
 	slots, mask := t.slots, uint64(len(t.slots)-1)

@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"bytes"
+	"sync/atomic"
 
 	"shoal/catalog/types"
 	"shoal/operators/vector"
@@ -28,7 +29,7 @@ func (s *search) begin(t *Table, hashes []uint64, rows []int32) []int32 {
 		// A loop with no branches has many misses in flight, where the real one would have few.
 		mask, sum := uint64(len(t.slots)-1), uint64(0)
 		for _, i := range rows {
-			sum += t.slots[hashes[i]&mask]
+			sum += atomic.LoadUint64(&t.slots[hashes[i]&mask])
 		}
 		s.warmed = sum
 	}

@@ -28,24 +28,26 @@ const cachedSlots = 1 << 15
 // may read it at once, while nothing is inserted.
 type Table struct {
 	account *memory.Account
-	keys    *vector.Rows
+	keys    *vector.Rows // nil for a table from [Over]
+	columns []*vector.Vector
 	hashes  []uint64
 	slots   []uint64
-	screen  bloom.Filter // nil unless the table is large and complete
+	screen  bloom.Filter // nil unless the table is large and from [Over]
 	search  search
 	added   []int32
 }
 
 // New returns an empty table for keys of the given types.
 func New(account *memory.Account, keys []types.Type) *Table {
-	return &Table{account: account, keys: vector.NewRows(account, keys)}
+	rows := vector.NewRows(account, keys)
+	return &Table{account: account, keys: rows, columns: rows.Columns()}
 }
 
 // Len returns the number of keys.
 func (t *Table) Len() int { return len(t.hashes) }
 
 // Keys returns the keys' columns, by id.
-func (t *Table) Keys() []*vector.Vector { return t.keys.Columns() }
+func (t *Table) Keys() []*vector.Vector { return t.columns }
 
 // KeyBytes returns the size of the keys.
 func (t *Table) KeyBytes() int { return t.keys.Size() }
@@ -134,24 +136,10 @@ func (t *Table) claim(pending, ids, rows []int32, hashes, newHashes []uint64) in
 	return added
 }
 
-// Complete says that no more keys will come. A large table then gets a
-// Bloom filter, which turns an absent key away for far less than a search.
-func (t *Table) Complete() (err error) {
-	if len(t.slots) <= cachedSlots || t.Len() == 0 {
-		return nil
-	}
-	// At half the usual size it lets a few more keys through, and misses the cache far less.
-	if t.screen, err = memory.Make[uint64](t.account, bloom.Words(t.Len()/2+1)); err == nil {
-		t.screen.Add(t.hashes)
-	}
-	return err
-}
-
 // Free gives the memory back and leaves the table empty.
 func (t *Table) Free() {
 	t.keys.Free()
 	memory.Free(t.account, t.hashes)
 	memory.Free(t.account, t.slots)
-	memory.Free(t.account, t.screen)
-	t.hashes, t.slots, t.screen = nil, nil, nil
+	t.hashes, t.slots = nil, nil
 }

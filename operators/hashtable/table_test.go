@@ -3,6 +3,8 @@ package hashtable
 import (
 	"fmt"
 	"math/rand/v2"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"shoal/catalog/types"
@@ -48,9 +50,9 @@ func TestEqualKeysGetOneIDHoweverHashesCollide(t *testing.T) {
 	}
 }
 
-func TestALargeCompleteTableFindsExactlyItsKeys(t *testing.T) {
+func TestALargeTableOverColumnsFindsExactlyItsKeys(t *testing.T) {
 	const n = 2 * cachedSlots
-	table, ids := New(memory.NewPool(1<<30).Open(0), []types.Type{types.BigInt}), make([]int32, vector.BatchRows)
+	ids := make([]int32, vector.BatchRows)
 	var (
 		hasher vector.Hasher
 		finder Finder
@@ -62,13 +64,25 @@ func TestALargeCompleteTableFindsExactlyItsKeys(t *testing.T) {
 		}
 		return []*vector.Vector{vector.Of(types.BigInt, values, nil)}
 	}
-	for b := range vector.Batches(multiples(10), 0, n) {
-		if err := table.Insert(ids, b, hasher.Hash(b)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := table.Complete(); err != nil || table.screen == nil {
+	table, err := Over(memory.NewPool(1<<30).Open(0), multiples(10))
+	if err != nil || table.screen == nil {
 		t.Fatalf("no screen: %v", err)
+	}
+	var (
+		indexers sync.WaitGroup
+		added    atomic.Int64
+	)
+	for range 3 { // each races the others for every key
+		indexers.Go(func() {
+			indexer, hasher, ids, first := new(Indexer), new(vector.Hasher), make([]int32, vector.BatchRows), 0
+			for b := range vector.Batches(table.Keys(), 0, n) {
+				added.Add(int64(indexer.Add(table, ids, b, first, hasher.Hash(b))))
+				first += b.Len
+			}
+		})
+	}
+	if indexers.Wait(); added.Load() != n {
+		t.Fatalf("%d keys were new", added.Load())
 	}
 	for _, step := range []int64{1, 10, 3} { // mostly absent, all there, and mostly absent again
 		for b := range vector.Batches(multiples(step), 0, n) {

@@ -1,44 +1,32 @@
 package join
 
 import (
-	"shoal/catalog/types"
 	"shoal/operators/hashtable"
-	"shoal/operators/memory"
+	"shoal/operators/kernels"
 	"shoal/operators/vector"
 )
 
-// hashedKeys serves keys of any number and type. A NULL that must not match
-// is never inserted, so it is never found.
+// hashedKeys serves keys of any number and type, and numbers each by one of its rows.
+// A NULL that must not match is never added, so it is never found.
 type hashedKeys struct{ table *hashtable.Table }
 
-func buildHashed(account *memory.Account, ids []int32, keys []*vector.Vector) (keyMap, int, error) {
-	keyTypes := make([]types.Type, len(keys))
-	for k, key := range keys {
-		keyTypes[k] = key.Type
-	}
-	table := hashtable.New(account, keyTypes)
-	if err := table.Reserve(len(ids)); err != nil {
-		return nil, 0, err
-	}
-	var hasher vector.Hasher
-	rows, found := make([]int32, 0, min(len(ids), vector.BatchRows)), make([]int32, min(len(ids), vector.BatchRows))
-	for b := range vector.Batches(keys, 0, len(ids)) {
-		rows = rows[:0]
-		for row, id := range ids[:b.Len] {
-			if id != absent {
-				rows = append(rows, int32(row))
-			}
+// add numbers the rows from one up to another whose ids are not absent, and returns how many keys were new. Calls may overlap.
+func (m hashedKeys) add(ids []int32, from, to int) (added int) {
+	var (
+		hasher  vector.Hasher
+		indexer hashtable.Indexer
+	)
+	rows, found := make([]int32, min(to-from, vector.BatchRows)), make([]int32, min(to-from, vector.BatchRows))
+	for b := range vector.Batches(m.table.Keys(), from, to) {
+		own := ids[from : from+b.Len]
+		keyed := vector.Batch{Columns: b.Columns, Len: b.Len, Sel: kernels.SelectRange(rows, own, nil, nil, absent, absent, false)}
+		added += indexer.Add(m.table, found, &keyed, from, hasher.Hash(&keyed))
+		for i, row := range keyed.Sel {
+			own[row] = found[i]
 		}
-		keyed := vector.Batch{Columns: b.Columns, Len: b.Len, Sel: rows}
-		if err := table.Insert(found, &keyed, hasher.Hash(&keyed)); err != nil {
-			return nil, 0, err
-		}
-		for i, row := range rows {
-			ids[row] = found[i]
-		}
-		ids = ids[b.Len:]
+		from += b.Len
 	}
-	return hashedKeys{table}, table.Len(), table.Complete()
+	return added
 }
 
 func (m hashedKeys) newFinder() func([]int32, *vector.Batch) {

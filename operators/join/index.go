@@ -2,6 +2,7 @@ package join
 
 import (
 	"math"
+	"sync/atomic"
 
 	"shoal/operators/hashtable"
 	"shoal/operators/memory"
@@ -10,7 +11,7 @@ import (
 
 const absent = hashtable.Absent
 
-// A keyMap numbers the distinct keys of the right rows.
+// A keyMap numbers the distinct keys of the right rows. Where keys repeat, some numbers may be unused.
 type keyMap interface {
 	// newFinder returns one worker's way to set ids[i] to the number of the i-th selected key, or to absent.
 	newFinder() func(ids []int32, keys *vector.Batch)
@@ -22,15 +23,20 @@ type index struct {
 	// The rows of key k are rows[starts[k]:starts[k+1]]. If no key repeats, starts is nil and
 	// its row is rows[k], or k itself if rows is nil too. Neither is kept if no pairs are needed.
 	starts, rows []int32
+
+	// While it is built, ids holds each row's key number, or absent if a NULL or a NaN keeps it from pairing.
+	ids      []int32
+	distinct atomic.Int64
+	// unnumbered is how many rows are left to [index.number].
+	unnumbered int
 }
 
-func buildIndex(t *table) (*index, error) {
-	// ids holds each row's key number, or absent if a NULL or a NaN keeps it from pairing.
+// beginIndex is followed by [index.number] and [index.finish].
+func beginIndex(t *table) (*index, error) {
 	ids, err := memory.Make[int32](t.account, t.right.Len())
 	if err != nil {
 		return nil, err
 	}
-	defer memory.Free(t.account, ids)
 	keys := make([]*vector.Vector, len(t.Keys))
 	for k, key := range t.Keys {
 		keys[k] = t.key(k)
@@ -48,30 +54,44 @@ func buildIndex(t *table) (*index, error) {
 		}
 	}
 
-	x, distinct := new(index), 0
+	x, distinct := &index{ids: ids}, 0
 	if len(keys) == 0 {
 		x.keyMap, distinct = noKeys{len(ids) == 0}, min(len(ids), 1)
 	} else if dense := measureDense(t); dense != nil {
 		x.keyMap, distinct, err = dense.build(t.account, ids, keys[0])
 	} else {
-		x.keyMap, distinct, err = buildHashed(t.account, ids, keys)
+		var hashed hashedKeys
+		hashed.table, err = hashtable.Over(t.account, keys)
+		x.keyMap, x.unnumbered = hashed, len(ids)
 	}
-	if err != nil || !t.needsPairs() {
-		return x, err
+	x.distinct.Store(int64(distinct))
+	return x, err
+}
+
+// number takes some of the unnumbered rows. Calls may overlap.
+func (x *index) number(from, to int) {
+	if from < to {
+		x.distinct.Add(int64(x.keyMap.(hashedKeys).add(x.ids, from, to)))
 	}
-	return x, x.listRows(t.account, ids, distinct)
+}
+
+func (x *index) finish(t *table) error {
+	ids := x.ids
+	defer memory.Free(t.account, ids)
+	if x.ids = nil; !t.needsPairs() {
+		return nil
+	}
+	return x.listRows(t.account, ids, int(x.distinct.Load()))
 }
 
 // listRows sorts the rows by their key numbers, by counting.
 func (x *index) listRows(account *memory.Account, ids []int32, distinct int) (err error) {
-	keyed, inOrder := 0, true
+	keyed, numbers, inPlace := 0, 0, true
 	for row, id := range ids {
-		if id != absent {
-			keyed++
-		}
-		inOrder = inOrder && id == int32(row)
+		keyed, numbers = keyed+int(found(id)), max(numbers, int(id)+1)
+		inPlace = inPlace && (id == int32(row) || id == absent)
 	}
-	if inOrder {
+	if inPlace {
 		return nil
 	}
 	if x.rows, err = memory.Make[int32](account, keyed); err != nil {
@@ -86,7 +106,7 @@ func (x *index) listRows(account *memory.Account, ids []int32, distinct int) (er
 		return nil
 	}
 	// Key k is counted at k+2, so that after the fill its start is at k.
-	if x.starts, err = memory.Make[int32](account, distinct+2); err != nil {
+	if x.starts, err = memory.Make[int32](account, numbers+2); err != nil {
 		return err
 	}
 	for _, id := range ids {

@@ -104,21 +104,50 @@ func (j *Join) Open() (pipeline.Sink, error) { return j.right.Open(), nil }
 // Seal implements [pipeline.Collector].
 func (j *Join) Seal(ctx context.Context, cores *pipeline.Scheduler) error {
 	j.spilled.cores = cores.Workers()
-	return cores.Each(ctx, 1, func(int) error { return j.right.Do(j.build) })
+	unnumbered := 0
+	err := j.build(ctx, cores, func() error {
+		rows, err := j.right.Gather()
+		if rows == nil {
+			return err
+		}
+		if j.table, err = beginTable(&j.spec, j.right.Derived, rows); err == nil {
+			unnumbered = j.table.index.unnumbered
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	err = cores.Each(ctx, (unnumbered+pipeline.MorselRows-1)/pipeline.MorselRows, func(i int) error {
+		return j.right.Do(func() error {
+			if !j.right.Spilled() {
+				j.table.index.number(i*pipeline.MorselRows, min(unnumbered, (i+1)*pipeline.MorselRows))
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return j.build(ctx, cores, func() error {
+		if j.right.Spilled() {
+			return nil
+		}
+		j.table.keepSmallColumns()
+		return j.table.finish()
+	})
 }
 
-func (j *Join) build() error {
-	rows, err := j.right.Gather()
-	if rows == nil {
-		return err
-	}
-	if j.table, err = newTable(&j.spec, j.right.Derived, rows); sqlerr.Is(err, sqlerr.OutOfMemory) {
-		return j.right.Spill()
-	} else if err != nil {
-		return err
-	}
-	j.table.keepSmallColumns()
-	return nil
+// build does a step of Seal on one core. If memory runs out, the rows go to disk instead.
+func (j *Join) build(ctx context.Context, cores *pipeline.Scheduler, step func() error) error {
+	return cores.Each(ctx, 1, func(int) error {
+		return j.right.Do(func() error {
+			if err := step(); j.table == nil || !sqlerr.Is(err, sqlerr.OutOfMemory) {
+				return err
+			}
+			return j.right.Spill()
+		})
+	})
 }
 
 // EachKey calls visit with the right rows' values of key k, in one or more flat

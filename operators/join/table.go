@@ -26,7 +26,17 @@ type table struct {
 	anyRight, anyNullKey bool
 }
 
-func newTable(spec *Spec, account *memory.Account, right *vector.Rows) (_ *table, err error) {
+// newTable indexes the rows on the caller's core.
+func newTable(spec *Spec, account *memory.Account, right *vector.Rows) (*table, error) {
+	t, err := beginTable(spec, account, right)
+	if err != nil {
+		return nil, err
+	}
+	t.index.number(0, t.index.unnumbered)
+	return t, t.finish()
+}
+
+func beginTable(spec *Spec, account *memory.Account, right *vector.Rows) (_ *table, err error) {
 	t := &table{Spec: spec, account: account, right: right, anyRight: right.Len() > 0}
 	t.anyNullKey = spec.NullAware && t.key(0).Nulls != nil
 	for _, column := range right.Columns() {
@@ -36,13 +46,18 @@ func newTable(spec *Spec, account *memory.Account, right *vector.Rows) (_ *table
 	}
 	if spec.Kind.TracksRight() {
 		if t.paired, err = memory.Make[atomic.Uint32](account, right.Len()/32+1); err != nil {
-			return nil, err
+			return t, err
 		}
 	}
-	if t.index, err = buildIndex(t); err == nil {
+	t.index, err = beginIndex(t)
+	return t, err
+}
+
+func (t *table) finish() (err error) {
+	if err = t.index.finish(t); err == nil {
 		t.order, err = newOrder(t)
 	}
-	return t, err
+	return err
 }
 
 // keepSmallColumns lets small dictionaries of strings cross exchanges, where they save the most.

@@ -22,7 +22,8 @@ type Options struct {
 // Cut turns q, whose nodes have their estimates, into stages. It adds an
 // exchange only where an operator's rows are not already where it needs them.
 func Cut(q *plan.Query, o Options) *Plan {
-	c := &cutter{Options: o, ids: q.IDs, shared: map[int]sharedStage{}, whole: map[plan.FilterID]bool{}}
+	c := &cutter{Options: o, ids: q.IDs, shared: map[int]sharedStage{}, whole: map[plan.FilterID]bool{}, needed: map[*plan.Node]expr.ColumnSet{}}
+	c.findNeeded(q.Root, expr.SetOf(q.Root.Columns()...))
 	c.addStage(c.gather(c.cut(q.Root)), Output{Routing: Gather})
 	return &Plan{Stages: c.stages, Schema: q.Schema}
 }
@@ -31,8 +32,9 @@ type cutter struct {
 	Options
 	ids      *plan.IDs
 	stages   []*Stage
-	shared   map[int]sharedStage    // by the ID of the With
-	whole    map[plan.FilterID]bool // see RuntimeFilter.Whole
+	shared   map[int]sharedStage           // by the ID of the With
+	whole    map[plan.FilterID]bool        // see RuntimeFilter.Whole
+	needed   map[*plan.Node]expr.ColumnSet // what is read above a node, where that is known
 	lastNode int
 }
 
@@ -61,6 +63,12 @@ func (c *cutter) scan(n *plan.Node, op *plan.Scan) fragment {
 }
 
 func (c *cutter) cut(n *plan.Node) fragment {
+	f := c.place(n)
+	c.needed[f.Node] = c.needed[n]
+	return f
+}
+
+func (c *cutter) place(n *plan.Node) fragment {
 	switch op := n.Op.(type) {
 	case *plan.Scan:
 		return c.scan(n, op)

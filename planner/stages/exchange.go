@@ -30,16 +30,19 @@ func (c *cutter) gather(f fragment) fragment {
 	if !f.spread {
 		return f
 	}
+	f = c.trim(f)
 	return fragment{Node: c.exchange(f, Output{Routing: Gather}, f.Columns())}
 }
 
 // broadcast gives every peer all of f's rows. Only a join's build side can use that.
 func (c *cutter) broadcast(f fragment) *plan.Node {
+	f = c.trim(f)
 	return c.exchange(f, Output{Routing: Broadcast}, f.Columns())
 }
 
 // shuffle sends each of f's rows to the peer that its keys hash to.
 func (c *cutter) shuffle(f fragment, keys []*expr.Expr) fragment {
+	f = c.trim(f)
 	columns := f.Columns()
 	sent := &plan.Project{Columns: columns, Exprs: expr.Refs(columns)}
 	output := Output{Routing: Shuffle}
@@ -64,7 +67,7 @@ func (c *cutter) colocate(f fragment, keys []expr.Column, rows float64) fragment
 	switch {
 	case f.groups(keys):
 		return f
-	case len(keys) == 0, rows <= fewRows && c.fits(bytes(rows, f.Node)):
+	case len(keys) == 0, rows <= fewRows && c.fits(c.bytes(rows, f.Node)):
 		return c.gather(f)
 	}
 	return c.shuffle(f, expr.Refs(keys))
@@ -82,10 +85,10 @@ func (c *cutter) exchange(f fragment, output Output, columns []expr.Column) *pla
 // fits reports whether so many bytes may be sent whole to a peer.
 func (c *cutter) fits(bytes float64) bool { return bytes < float64(c.BroadcastLimit) }
 
-// bytes estimates the size of so many of n's rows.
-func bytes(rows float64, n *plan.Node) float64 {
+// bytes estimates the size of so many of n's rows in an exchange.
+func (c *cutter) bytes(rows float64, n *plan.Node) float64 {
 	width := 0.0
-	for _, column := range n.Columns() {
+	for _, column := range c.sent(n) {
 		if column.Type.IsBytes() {
 			width += stringBytes
 		} else {

@@ -20,7 +20,7 @@ func (c *cutter) join(n *plan.Node, op *plan.Join) fragment {
 	left := c.cut(n.Inputs[0])
 	split := splitJoin(op, left, right)
 	canSplit := len(op.Keys) > 0 && !op.NullAware
-	rightBytes := bytes(right.Rows, right.Node)
+	rightBytes := c.bytes(right.Rows, right.Node)
 
 	whole := true
 	switch {
@@ -77,7 +77,7 @@ func (c *cutter) prefersBroadcast(n *plan.Node, split joinSplit, rightBytes floa
 	}
 	shuffled := buildWeight * rightBytes
 	if left := n.Inputs[0]; split.movesLeft {
-		shuffled += bytes(left.Rows, left)
+		shuffled += c.bytes(left.Rows, left)
 	}
 	return split.movesLeft && rightBytes <= smallBuild || buildWeight*rightBytes*float64(c.Peers) <= shuffled
 }
