@@ -12,6 +12,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"shoal/catalog/types"
 	"shoal/operators/lexicon"
@@ -61,6 +62,7 @@ type Aggregation struct {
 	scope   spill.Scope
 	holder  *memory.Holder // of all that the workers hold
 	workers pipeline.Locals[*worker]
+	opened  atomic.Int32 // workers
 	disk    *spill.Partitions
 
 	cores int

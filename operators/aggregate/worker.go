@@ -50,6 +50,7 @@ func newWorker(a *Aggregation) *worker {
 	if coded == 1 {
 		coded = 0 // the table of a lone key is its lexicon
 	}
+	a.opened.Add(1)
 	return &worker{
 		Aggregation: a, account: account, groups: newGroups(a.spec, account),
 		direct: directIndex{account: account}, coder: lexicon.NewCoder(account, coded),
@@ -99,7 +100,7 @@ func (w *worker) hasRoom() bool {
 		most = mostGroups
 	}
 	// Codes may have to become strings all at once.
-	fits := w.groups.bytes() < mostKeyBytes && int64(w.groups.table.CodedBytes()) <= w.account.Slack()/4
+	fits := w.groups.bytes() < mostKeyBytes && int64(w.groups.table.CodedBytes()) <= w.account.Share(int(w.opened.Load()))
 	return fits && (n < cachedGroups || n*(w.founding+w.returning) < most*w.returning)
 }
 

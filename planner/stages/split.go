@@ -51,13 +51,13 @@ func (c *cutter) union(n *plan.Node) fragment {
 		inputs[i] = c.cut(input)
 	}
 	spread := slices.ContainsFunc(inputs, func(f fragment) bool { return f.spread })
-	few := n.Rows <= fewRows && slices.ContainsFunc(inputs, func(f fragment) bool { return !f.spread }) && c.fits(bytes(n.Rows, n))
+	few := n.Rows <= fewRows && slices.ContainsFunc(inputs, func(f fragment) bool { return !f.spread }) && c.fits(c.bytes(n.Rows, n))
 	nodes := make([]*plan.Node, len(inputs))
 	for i, input := range inputs {
 		if few {
 			input = c.gather(input)
 		} else if spread && !input.spread {
-			input = c.shuffle(input, anyKey(input.Columns()))
+			input = c.shuffle(input, anyKey(c.sent(input.Node)))
 		}
 		nodes[i] = input.Node
 	}
