@@ -65,7 +65,7 @@ func (p *Pool) TryReserve(bytes int64) bool {
 		return false
 	}
 	// Freed regions give way, but not at once: these bytes may be about to come from them.
-	p.regions.shrink(p.unused() + p.limit/16)
+	p.regions.shrink(p.unused() + p.limit/32)
 	return true
 }
 
