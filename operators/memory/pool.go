@@ -43,8 +43,8 @@ func (p *Pool) SpillAbove(bytes, share int64) {
 
 func (p *Pool) unused() int64 { return p.limit - p.Used() }
 
-// regionRoom is the most that freed regions may keep mapped.
-func (p *Pool) regionRoom() int64 { return min(p.unused(), p.limit/2) }
+// regionRoom is the most that freed regions may keep mapped. The other half is for the heap's garbage.
+func (p *Pool) regionRoom() int64 { return p.unused() / 2 }
 
 func (p *Pool) recycle(region []byte) { p.regions.put(region, p.regionRoom()) }
 
@@ -64,8 +64,8 @@ func (p *Pool) TryReserve(bytes int64) bool {
 		p.used.Add(-bytes)
 		return false
 	}
-	// Freed regions give way, but not at once: these bytes may be about to come from them.
-	p.regions.shrink(p.unused() + p.limit/32)
+	// Freed regions give way only as far as they must, since these bytes may be about to come from them.
+	p.regions.shrink(p.unused())
 	return true
 }
 

@@ -30,12 +30,12 @@ func TestRegionsNeverOverlapAndStayWithinThePool(t *testing.T) {
 			Free(account, held[at])
 			held = slices.Delete(held, at, at+1)
 		}
-		if kept := pool.regions.bytes.Load(); kept+pool.Used() > limit+limit/32 {
+		if kept := pool.regions.bytes.Load(); kept+pool.Used() > limit {
 			t.Fatalf("round %d: %d bytes are kept beside %d in use", round, kept, pool.Used())
 		}
 	}
 	account.Close()
-	if !pool.TryReserve(limit) || pool.regions.bytes.Load() > limit/32 {
+	if !pool.TryReserve(limit) || pool.regions.bytes.Load() > 0 {
 		t.Errorf("%d bytes did not give way to a cache", pool.regions.bytes.Load())
 	}
 }
